@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.20)
+project(hitd VERSION 0.1.0 DESCRIPTION "Authoritative hit detection for multiplayer games" LANGUAGES C)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(HITD_BENCH "Build hitd-bench, which needs its peers' libraries" OFF)
+option(HITD_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(HITD_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# hitd runs the hitd-level that lies beside it, here as in an installed tree.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+
+add_compile_definitions(_GNU_SOURCE HITD_VERSION="${PROJECT_VERSION}")
+# Fused multiply-adds would make verdicts depend on the processor.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(HITD_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(HITD_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Makes the current folder the library hit_NAME, whose headers are "NAME/file.h".
+# Only those who link it can include them, so a dependency in the wrong direction fails to build.
+function(hit_layer name)
+    set(headers ${PROJECT_BINARY_DIR}/layers/${name})
+    file(MAKE_DIRECTORY ${headers})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${name} SYMBOLIC)
+    add_library(hit_${name} STATIC ${ARGN})
+    target_include_directories(hit_${name} PUBLIC $<BUILD_INTERFACE:${headers}>)
+endfunction()
+
+add_subdirectory(protocol)
+add_subdirectory(server)
+add_subdirectory(client-sample)
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(HITD_BENCH)
+    add_subdirectory(tests/bench)
+endif()

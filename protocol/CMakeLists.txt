@@ -1,0 +1,7 @@
+pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+hit_layer(protocol ${sources})
+set_target_properties(hit_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(hit_protocol PUBLIC PkgConfig::MSGPACK PkgConfig::JANSSON m)

@@ -1,0 +1,34 @@
+// Errors are values: a code, the subject that is wrong, and what is wrong with it.
+#pragma once
+
+#include <stdbool.h>
+
+enum {
+    HIT_INVALID = 400,
+    HIT_UNAUTHORIZED = 401,
+    HIT_FORBIDDEN = 403,
+    HIT_UNKNOWN = 404,
+    HIT_CONFLICT = 409,
+    HIT_TOO_LARGE = 413,
+    HIT_TOO_OFTEN = 429,
+    HIT_FULL = 503,
+};
+
+enum { HIT_ERROR_TEXT_SIZE = 508 };
+
+typedef struct hit_error {
+    int code;                       // 0 while nothing has failed
+    char text[HIT_ERROR_TEXT_SIZE]; // "subject: what is wrong"; always valid UTF-8 with no control characters
+} hit_error;
+
+// Fills in `error` and returns false, so that a check reads `return hit_fail(error, HIT_INVALID, "radius: ...")`.
+__attribute__((format(printf, 3, 4), cold)) bool hit_fail(hit_error *error, int code, const char *format, ...);
+
+// Puts text before what `error` says, as a failure travels outwards ("hitboxes[1]." before "radius: ...").
+// Returns false.
+__attribute__((format(printf, 2, 3), cold)) bool hit_fail_within(hit_error *error, const char *format, ...);
+
+static inline bool hit_fail_no_memory(hit_error *error) {
+    hit_fail(error, HIT_FULL, "memory: the server has run out");
+    return false;
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// The length in bytes of the character that `text` starts with, or 0 if that is not well-formed UTF-8.
+size_t hit_utf8_length(const char *text, size_t size);
+
+bool hit_utf8_valid(const char *text, size_t size);

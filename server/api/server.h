@@ -1,0 +1,94 @@
+// The whole server as a state machine: bytes and the time go in, bytes come out.
+// It touches no socket and reads no clock. `now` is seconds on a steady clock.
+#pragma once
+
+#include "protocol/buffer.h"
+#include "protocol/error.h"
+#include "world/simd.h"
+
+#include <stdint.h>
+
+enum { HIT_MAX_CONNECTIONS = 4096 };
+
+typedef struct hit_server hit_server;
+typedef struct hit_client hit_client;
+
+// A level on its way in. The host fills in `map` for a file, calls hit_level_job_run on any thread, and hands the
+// job back with hit_server_level_done. It must do that last step for every job, before it destroys the server.
+typedef struct hit_level_job {
+    const char *file; // a bare name in the folder of levels; NULL for a level that came inline
+    hit_buffer map;   // the level map, as msgpack
+    hit_error error;  // set by the host if it could not get the map; running the job then does nothing
+} hit_level_job;
+
+// What the server needs of the program around it. No callback may call back into the server.
+typedef struct hit_server_host {
+    void *context;
+    void (*load_level)(void *context, hit_level_job *job);
+    // The client with this link has output, must be closed, or wants input again.
+    void (*wake)(void *context, void *link);
+    void (*log)(void *context, const char *line);
+} hit_server_host;
+
+typedef struct hit_server_def {
+    hit_server_host host;
+    const hit_simd *simd;
+    uint64_t seed;
+    double unix_epoch;       // the Unix time at which `now` was 0
+    const hit_buffer *level; // the level map of the world "default", as msgpack
+    const char *level_name;  // for errors
+    const hit_buffer *rules; // the default rules, as msgpack; or NULL
+    const char *rules_name;
+    const hit_buffer *secret; // or NULL, and then any role may be claimed
+} hit_server_def;
+
+// Copies what it needs. An error names the level or rules at fault.
+hit_server *hit_server_create(const hit_server_def *def, double now, hit_error *error);
+// Close every client first.
+void hit_server_destroy(hit_server *server);
+
+// Does what is due: ticks, timeouts, and one slice of the jobs that resume.
+void hit_server_advance(hit_server *server, double now);
+// When to call hit_server_advance next. Any other call may bring it forward. It is cheap to ask.
+double hit_server_deadline(const hit_server *server);
+
+void hit_level_job_run(hit_level_job *job);
+void hit_server_level_done(hit_server *server, hit_level_job *job, double now);
+
+typedef struct hit_client_def {
+    void *link;           // the transport's own, for `wake`
+    const char *address;  // for logs; copied
+    size_t datagram_size; // the most that one unreliable packet holds; 0 on a stream
+} hit_client_def;
+
+// NULL, with the limit named, if the server is full.
+hit_client *hit_client_open(hit_server *server, const hit_client_def *def, double now, hit_error *error);
+// The connection is gone, for whatever reason. Frees the client.
+void hit_client_close(hit_client *client, double now);
+
+// Takes the next bytes of a stream. They need not end with a message.
+void hit_client_receive(hit_client *client, const char *bytes, size_t size, double now);
+// Takes a packet of whole messages; one that is cut short ends the connection.
+void hit_client_receive_packet(hit_client *client, const char *bytes, size_t size, double now);
+// False while its requests wait behind a job or its own unsent output. A transport that can should stop reading;
+// what it still hands over is queued, up to a limit.
+bool hit_client_wants_input(const hit_client *client);
+// The largest message that it may send now, which bounds what a transport reassembles.
+size_t hit_client_message_limit(const hit_client *client);
+// As the transport measured it.
+void hit_client_set_round_trip(hit_client *client, double seconds);
+
+typedef struct hit_output {
+    const char *bytes; // valid until the next call into the server
+    size_t size;       // 0 when there is nothing to send
+    bool unreliable;   // one datagram's worth of snapshot, which may be lost; only with a `datagram_size`
+    bool continues;    // it stops in the middle of a message, whose rest is the next output
+} hit_output;
+
+// The next bytes to send. They stay queued here, where the limits on unsent output apply, until hit_client_sent,
+// so a transport should take only what it can pass on soon.
+hit_output hit_client_output(hit_client *client);
+void hit_client_sent(hit_client *client, size_t size);
+
+// Why the connection must end, or NULL. The transport sends what output it can without waiting, then closes.
+const char *hit_client_closing(const hit_client *client);

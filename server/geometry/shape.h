@@ -1,0 +1,69 @@
+// The shapes of the protocol.
+#pragma once
+
+#include "geometry/vector.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum hit_shape_kind { HIT_SPHERE, HIT_CAPSULE, HIT_BOX, HIT_PRISM, HIT_MESH, HIT_HULL } hit_shape_kind;
+
+typedef struct hit_point2 {
+    double x, z;
+} hit_point2;
+
+typedef struct hit_sphere {
+    hit_vec3 center;
+    double radius;
+} hit_sphere;
+
+typedef struct hit_capsule {
+    hit_vec3 a, b;
+    double radius;
+} hit_capsule;
+
+typedef struct hit_box {
+    hit_vec3 center, size; // full edge lengths
+    hit_quat rotation;     // unit length
+} hit_box;
+
+typedef struct hit_prism {
+    const hit_point2 *points; // a simple polygon, in either winding
+    size_t point_count;
+    double bottom, top;
+} hit_prism;
+
+typedef struct hit_mesh {
+    const hit_vec3 *vertices;
+    const uint32_t *indices; // three to a triangle
+    size_t vertex_count, triangle_count;
+} hit_mesh;
+
+// It borrows its arrays.
+typedef struct hit_shape {
+    hit_shape_kind kind;
+    union {
+        hit_sphere sphere;
+        hit_capsule capsule;
+        hit_box box;
+        hit_prism prism;
+        hit_mesh mesh; // a hull's too
+    };
+} hit_shape;
+
+typedef struct hit_triangle {
+    hit_vec3 a, b, c;
+} hit_triangle;
+
+static inline hit_triangle hit_mesh_triangle(const hit_mesh *mesh, size_t triangle) {
+    const uint32_t *corners = mesh->indices + 3 * triangle;
+    return (hit_triangle){mesh->vertices[corners[0]], mesh->vertices[corners[1]], mesh->vertices[corners[2]]};
+}
+
+hit_bounds hit_shape_bounds(const hit_shape *shape);
+
+// The middle of a sphere, capsule or box.
+hit_vec3 hit_shape_center(const hit_shape *shape);
+
+// A sphere, capsule or box, taken from the space of `pose` into the world's.
+hit_shape hit_shape_place(const hit_shape *shape, const hit_pose *pose);

@@ -1,0 +1,76 @@
+// Entities as the engine knows them: a pose, hitboxes, and whether they are alive. Health and teams are a match's.
+#pragma once
+
+#include "world/world.h"
+
+enum {
+    HIT_MAX_ENTITIES = 1 << 16,
+    HIT_MAX_HITBOXES = 64,
+    HIT_FIRST_SERVER_ID = 1 << 30, // hosts pick the ids below
+    HIT_NO_SLOT = -1,
+};
+
+typedef struct hit_hitbox {
+    hit_shape shape;  // a sphere, capsule or box, in the entity's own space
+    const char *name; // or NULL
+    double multiplier;
+} hit_hitbox;
+
+// What an entity is, apart from where. The world copies all of it.
+typedef struct hit_body_def {
+    const char *name; // or NULL
+    const hit_hitbox *hitboxes;
+    size_t hitbox_count; // from 1 to HIT_MAX_HITBOXES
+    uint32_t layers;
+} hit_body_def;
+
+// An entity as it was for a run of ticks. A pointer to one lasts until that entity is next updated or removed,
+// or a tick is recorded.
+typedef struct hit_body {
+    hit_body_def def;
+    int32_t id;
+    int32_t slot;    // small and dense, for arrays kept beside the world; it passes on once the entity is removed
+    uint64_t serial; // tells entities apart where an id or slot is used again; never 0
+} hit_body;
+
+typedef struct hit_entity {
+    const hit_body *body; // NULL if it is not there
+    hit_pose pose;
+    uint32_t life; // goes up each time it comes back from the dead
+    bool dead;     // nothing hits or sees it
+} hit_entity;
+
+// With `id` 0 the world picks one. Returns the slot; or HIT_NO_SLOT, with "id" in use or a limit reached.
+int32_t hit_entity_spawn(hit_world *world, int32_t id, const hit_body_def *def, const hit_pose *pose, hit_error *error);
+
+// The slot of the present entity with that id, or HIT_NO_SLOT.
+int32_t hit_entity_find(const hit_world *world, int32_t id);
+
+// Every slot in use is below this.
+int32_t hit_entity_slots(const hit_world *world);
+
+// What is in a slot now; dead entities too.
+hit_entity hit_entity_in(const hit_world *world, int32_t slot);
+
+// The entity that had `id` at that moment, dead or alive, even if it has been removed since.
+hit_entity hit_entity_at(const hit_world *world, int32_t id, hit_moment at);
+
+// Metres a second, over the tick that leads up to `at`; zero across a teleport. `body` is from that moment.
+hit_vec3 hit_entity_velocity(const hit_world *world, const hit_body *body, hit_moment at);
+
+// The centre of a hitbox, in the world's space.
+hit_vec3 hit_entity_center(const hit_entity *entity, size_t hitbox);
+
+// With `rotation` NULL it keeps the one that it has.
+void hit_entity_move(hit_world *world, int32_t slot, hit_vec3 position, const hit_quat *rotation);
+
+// Replaces what the entity is; `def` may point into its present body. It fails only for want of memory.
+bool hit_entity_update(hit_world *world, int32_t slot, const hit_body_def *def, hit_error *error);
+
+// Makes whatever move it has made since the latest tick, or makes before the next, a jump that leaves no trail.
+void hit_entity_teleport(hit_world *world, int32_t slot);
+
+// Kills it, or starts its next life.
+void hit_entity_set_dead(hit_world *world, int32_t slot, bool dead);
+
+void hit_entity_remove(hit_world *world, int32_t slot);
