@@ -1,0 +1,32 @@
+// JSON, which people read and write, to and from msgpack, which everything else does.
+#pragma once
+
+#include "protocol/buffer.h"
+#include "protocol/error.h"
+
+#include <jansson.h>
+#include <msgpack.h>
+
+// Parses any one value from UTF-8, for the caller to json_decref. A key given twice is an error.
+// NULL on failure, with a subject such as "line 3, column 14".
+json_t *hit_json_parse(const char *text, size_t size, hit_error *error);
+
+// Copies `json` into `zone`. It fails only for want of memory.
+bool hit_json_to_object(const json_t *json, msgpack_zone *zone, msgpack_object *object, hit_error *error);
+
+// Parses JSON text into `zone`.
+bool hit_json_unpack(const char *text, size_t size, msgpack_zone *zone, msgpack_object *object, hit_error *error);
+
+// The same from a file of at most `limit` bytes, however it was saved (see text_file.h). The caller names the file.
+bool hit_json_unpack_file(const char *path, size_t limit, msgpack_zone *zone, msgpack_object *object, hit_error *error);
+
+// Appends JSON text to `packed` as msgpack.
+bool hit_json_pack(const char *text, size_t size, hit_buffer *packed, hit_error *error);
+
+// For the caller to json_decref; NULL for want of memory. What JSON cannot say is bent: bin, and text that is not
+// UTF-8, become an array of bytes; NaN, infinity and ext become null; a key that is not text becomes its JSON.
+json_t *hit_json_from_object(const msgpack_object *object);
+
+// Appends `object` as one line of JSON, with no line end and no NUL. Numbers keep 15 digits, so 0.1 reads "0.1".
+// Sets `text->failed` for want of memory.
+void hit_json_format(const msgpack_object *object, hit_buffer *text);
