@@ -2,6 +2,12 @@ pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/token\\.c$")
 hit_layer(protocol ${sources})
 set_target_properties(hit_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(hit_protocol PUBLIC PkgConfig::MSGPACK PkgConfig::JANSSON m)
+
+# A target of its own, so that the client library need not link OpenSSL.
+pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
+add_library(hit_token STATIC token.c)
+target_link_libraries(hit_token PUBLIC hit_protocol PRIVATE PkgConfig::CRYPTO)

@@ -1,0 +1,31 @@
+// Tokens: JSON Web Tokens signed with HS256, and the secret that signs them. Link hit_token for these.
+#pragma once
+
+#include "protocol/buffer.h"
+#include "protocol/error.h"
+
+#include <stdint.h>
+
+enum { HIT_MIN_SECRET = 32, HIT_MAX_SECRET = 64 << 10, HIT_MAX_CLAIM = 255 }; // bytes
+
+// An empty text is a claim that is absent.
+typedef struct hit_claims {
+    char sub[HIT_MAX_CLAIM + 1];
+    char role[HIT_MAX_CLAIM + 1]; // absent means a player; whether it names a role is the caller's to check
+    char world[HIT_MAX_CLAIM + 1];
+    char jti[HIT_MAX_CLAIM + 1];
+    double exp; // Unix time
+    bool has_team;
+    int32_t team;
+} hit_claims;
+
+// Appends the file's bytes, less trailing white space, to an empty `secret`. An error names the file.
+bool hit_secret_read(const char *path, hit_buffer *secret, hit_error *error);
+
+// Appends the token, with no terminating zero.
+bool hit_token_sign(const hit_claims *claims, const hit_buffer *secret, hit_buffer *token, hit_error *error);
+
+// Fails with 401 "token: ..." unless it is signed with `secret`, has `sub` and `exp`, and `unix_time` lies from
+// its `nbf` up to its `exp`. An error never quotes the token.
+bool hit_token_verify(const char *token, size_t size, const hit_buffer *secret, double unix_time, hit_claims *claims,
+                      hit_error *error);
