@@ -1,0 +1,69 @@
+#include "protocol/pack.h"
+
+// With msgpack-c's packer inlined, its callback is a known one, and a value costs a few stores.
+#define INLINE_PACKER __attribute__((flatten))
+
+INLINE_PACKER void hit_pack_nil(hit_buffer *out) { msgpack_pack_nil(HIT_PACKER(out)); }
+
+INLINE_PACKER void hit_pack_bool(hit_buffer *out, bool value) {
+    if (value) {
+        msgpack_pack_true(HIT_PACKER(out));
+    } else {
+        msgpack_pack_false(HIT_PACKER(out));
+    }
+}
+
+INLINE_PACKER void hit_pack_int(hit_buffer *out, int64_t value) { msgpack_pack_int64(HIT_PACKER(out), value); }
+INLINE_PACKER void hit_pack_float(hit_buffer *out, float value) { msgpack_pack_float(HIT_PACKER(out), value); }
+INLINE_PACKER void hit_pack_double(hit_buffer *out, double value) { msgpack_pack_double(HIT_PACKER(out), value); }
+INLINE_PACKER void hit_pack_array(hit_buffer *out, size_t count) { msgpack_pack_array(HIT_PACKER(out), count); }
+INLINE_PACKER void hit_pack_map(hit_buffer *out, size_t count) { msgpack_pack_map(HIT_PACKER(out), count); }
+
+INLINE_PACKER void hit_pack_doubles(hit_buffer *out, const double *values, size_t count) {
+    hit_pack_array(out, count);
+    for (size_t i = 0; i < count; i++) hit_pack_double(out, values[i]);
+}
+
+INLINE_PACKER void hit_pack_str(hit_buffer *out, const char *text, size_t size) {
+    msgpack_pack_str(HIT_PACKER(out), size);
+    hit_buffer_append(out, text, size);
+}
+
+void hit_pack_bin(hit_buffer *out, const void *bytes, size_t size) {
+    msgpack_pack_bin(HIT_PACKER(out), size);
+    hit_buffer_append(out, bytes, size);
+}
+
+void hit_pack_request(hit_buffer *out, int64_t id, const char *method) {
+    hit_pack_array(out, 4);
+    hit_pack_int(out, HIT_REQUEST);
+    hit_pack_int(out, id);
+    hit_pack_text(out, method);
+    hit_pack_array(out, 1);
+}
+
+static void pack_response_start(hit_buffer *out, int64_t id) {
+    hit_pack_array(out, 4);
+    hit_pack_int(out, HIT_RESPONSE);
+    hit_pack_int(out, id);
+}
+
+INLINE_PACKER void hit_pack_response(hit_buffer *out, int64_t id) {
+    pack_response_start(out, id);
+    hit_pack_nil(out);
+}
+
+void hit_pack_notification(hit_buffer *out, const char *name) {
+    hit_pack_array(out, 3);
+    hit_pack_int(out, HIT_NOTIFICATION);
+    hit_pack_text(out, name);
+    hit_pack_array(out, 1);
+}
+
+void hit_pack_refusal(hit_buffer *out, int64_t id, int code, const char *message) {
+    pack_response_start(out, id);
+    hit_pack_array(out, 2);
+    hit_pack_int(out, code);
+    hit_pack_text(out, message);
+    hit_pack_nil(out);
+}

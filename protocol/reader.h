@@ -1,0 +1,61 @@
+// Reads msgpack value by value, where it lies. It is safe on any bytes.
+// msgpack-c can only build a tree, at 24 bytes a value: 1.5 GiB for a message at the size limit.
+#pragma once
+
+#include "protocol/arena.h"
+#include "protocol/error.h"
+
+#include <stdint.h>
+
+typedef struct hit_bytes {
+    const char *bytes;
+    size_t size;
+} hit_bytes;
+
+typedef enum hit_value_kind {
+    HIT_VALUE_BROKEN, // the bytes ran out, or are not msgpack
+    HIT_VALUE_NIL,
+    HIT_VALUE_BOOL,
+    HIT_VALUE_INTEGER,
+    HIT_VALUE_REAL,   // also an integer too large for 63 bits
+    HIT_VALUE_STRING, // str or bin
+    HIT_VALUE_ARRAY,
+    HIT_VALUE_MAP,
+    HIT_VALUE_EXTENSION,
+} hit_value_kind;
+
+typedef struct hit_value {
+    hit_value_kind kind;
+    uint32_t size; // a string's bytes, an array's items or a map's pairs; never more than the bytes that are left
+    union {
+        bool boolean;
+        int64_t integer;
+        double real;
+        const char *bytes;
+    };
+} hit_value;
+
+typedef struct hit_reader {
+    const char *at, *end;
+    hit_arena *arena; // for the text and lists that field tables read
+    hit_error *error;
+    void *context; // for a type that keeps count across values
+} hit_reader;
+
+// The next value. The items of an array or map follow it.
+hit_value hit_reader_next(hit_reader *reader);
+
+// What hit_reader_next would give, without moving on.
+static inline hit_value hit_reader_peek(hit_reader reader) { return hit_reader_next(&reader); }
+
+// Passes one value with all that it holds. False if it is broken.
+bool hit_reader_skip(hit_reader *reader);
+
+// The value as a number, or NaN if it is none.
+static inline double hit_value_number(hit_value value) {
+    if (value.kind == HIT_VALUE_REAL) return value.real;
+    return value.kind == HIT_VALUE_INTEGER ? (double)value.integer : __builtin_nan("");
+}
+
+// The value as an integer, which 3.0 is too. False if it is none.
+bool hit_value_integer(hit_value value, int64_t *whole);
