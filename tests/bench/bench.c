@@ -1,0 +1,124 @@
+#include "bench.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { WORK_WIDTH = 44, FIGURE_WIDTH = 11 };
+static const double GRAZING_SHARE = 5e-4;
+
+void bench_fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("hitd-bench: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(EXIT_FAILURE);
+}
+
+void bench_require(bool succeeded, const hit_error *error) {
+    if (!succeeded) bench_fail("%s", error->text);
+}
+
+void *bench_allocate(size_t count, size_t item_size) {
+    void *items = calloc(count ? count : 1, item_size);
+    if (!items) bench_fail("out of memory");
+    return items;
+}
+
+double bench_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void bench_race(const bench_options *options, bench_runner *runners, size_t count) {
+    for (size_t i = 0; i < count; i++) runners[i].seconds = INFINITY;
+    for (int run = 0; run < options->runs; run++)
+        for (size_t i = 0; i < count; i++)
+            runners[i].seconds = fmin(runners[i].seconds, runners[i].run(runners[i].context));
+}
+
+size_t bench_fastest(const bench_runner *runners, size_t count) {
+    size_t fastest = 0;
+    for (size_t i = 1; i < count; i++)
+        if (runners[i].seconds < runners[fastest].seconds) fastest = i;
+    return fastest;
+}
+
+double bench_share_differing(const bench_answer *ours, const bench_answer *theirs, size_t count, double tolerance) {
+    size_t differing = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool close =
+            ours[i].distance == theirs[i].distance || fabsf(ours[i].distance - theirs[i].distance) <= tolerance;
+        differing += !close || ours[i].entity != theirs[i].entity;
+    }
+    return (double)differing / (double)count;
+}
+
+double bench_check_answers(const bench_answer *ours, const bench_answer *theirs, size_t count) {
+    double share = bench_share_differing(ours, theirs, count, 1e-3);
+    if (share > GRAZING_SHARE) bench_fail("%.3f%% of %zu answers differ from the peer's", 100 * share, count);
+    return share;
+}
+
+// FNV-1a, shifted so that it starts at 0.
+uint64_t bench_hash(uint64_t hash, const void *bytes, size_t size) {
+    const uint64_t basis = 0xcbf29ce484222325U;
+    hash ^= basis;
+    for (size_t i = 0; i < size; i++) hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3U;
+    return hash ^ basis;
+}
+
+void bench_print_heading(void) {
+    printf("%-*s%*s%*s%9s  %s\n", WORK_WIDTH, "work", FIGURE_WIDTH, "hitd", FIGURE_WIDTH, "peer", "ratio", "hash");
+}
+
+__attribute__((format(printf, 1, 0))) static void print_work(const char *format, va_list arguments) {
+    int width = vprintf(format, arguments);
+    printf("%*s", width < WORK_WIDTH ? WORK_WIDTH - width : 0, "");
+}
+
+static void print_time(double seconds) {
+    static const char *const units[] = {"s ", "ms", "us", "ns"};
+    size_t unit = 0;
+    for (; seconds < 1 && unit < 3; unit++) seconds *= 1000;
+    printf("%*.*f %s", FIGURE_WIDTH - 3, seconds < 10 ? 2 : 1, seconds, units[unit]);
+}
+
+void bench_print(const bench_result *result, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_work(format, arguments);
+    va_end(arguments);
+    print_time(result->ours);
+    print_time(result->theirs);
+    printf("%8.2fx  %08x  %s\n", result->theirs / result->ours, (uint32_t)(result->hash >> 32), result->note);
+}
+
+void bench_print_size(double bytes, double bound, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_work(format, arguments);
+    va_end(arguments);
+    bool large = bound >= 1 << 20;
+    double unit = large ? 1 << 20 : 1 << 10;
+    const char *name = large ? "MiB" : "KiB";
+    printf("%*.1f %s  %s the bound of %.0f %s\n", FIGURE_WIDTH - 4, bytes / unit, name,
+           bytes < bound ? "under" : "OVER", bound / unit, name);
+}
+
+void bench_each_map(const bench_options *options, const char *work,
+                    bench_result (*measure)(const bench_options *options, const bench_map *map)) {
+    bench_result mean = {.ours = 1, .theirs = 1};
+    for (size_t i = 0; i < options->map_count; i++) {
+        bench_result result = measure(options, &options->maps[i]);
+        bench_print(&result, "%s, %s", work, options->maps[i].name);
+        mean.ours *= pow(result.ours, 1 / (double)options->map_count);
+        mean.theirs *= pow(result.theirs, 1 / (double)options->map_count);
+        mean.hash = bench_hash(mean.hash, &result.hash, sizeof result.hash);
+    }
+    bench_print(&mean, "%s, geometric mean", work);
+}

@@ -1,0 +1,27 @@
+// Embree on one thread, with maps as triangles and bodies as user geometry.
+#pragma once
+
+#include "peer_capsules.h"
+
+#include <embree3/rtcore.h>
+
+RTCDevice peer_embree_device(void);
+
+// The map in a static tree of high quality, in robust mode: the only one in which Embree is watertight.
+RTCScene peer_embree_map(RTCDevice device, const hit_mesh *mesh);
+
+// The ways to keep a tree over moving bodies up to date. Rows try each, and count the fastest.
+typedef struct peer_embree_way {
+    const char *name;
+    enum RTCBuildQuality scene, geometry;
+} peer_embree_way;
+
+enum { PEER_EMBREE_WAYS = 3 };
+extern const peer_embree_way peer_embree_ways[PEER_EMBREE_WAYS];
+
+// A scene of bodies, each bounded over the whole of `*span`. Update it whenever that changes.
+RTCScene peer_embree_bodies(RTCDevice device, const peer_embree_way *way, peer_span *span, size_t count);
+void peer_embree_update(RTCScene bodies);
+
+// One rtcIntersect1, which sees bodies at `fraction` of their span.
+bench_answer peer_embree_cast(RTCScene scene, const hit_ray *ray, double fraction);

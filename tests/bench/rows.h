@@ -1,0 +1,9 @@
+// The rows. Each file says at its top how it measures.
+#pragma once
+
+#include "bench.h"
+
+void bench_rays(const bench_options *options);
+void bench_rewind(const bench_options *options);
+void bench_free_projectiles(const bench_options *options);
+void bench_locked_projectiles(const bench_options *options);
