@@ -16,9 +16,10 @@ typedef struct hit_client hit_client;
 // A level on its way in. The host fills in `map` for a file, calls hit_level_job_run on any thread, and hands the
 // job back with hit_server_level_done. It must do that last step for every job, before it destroys the server.
 typedef struct hit_level_job {
-    const char *file; // a bare name in the folder of levels; NULL for a level that came inline
-    hit_buffer map;   // the level map, as msgpack
-    hit_error error;  // set by the host if it could not get the map; running the job then does nothing
+    const char *file;           // a bare name in the folder of levels; NULL for a level that came inline
+    hit_buffer map;             // the level map, as msgpack
+    hit_error error;            // set by the host if it could not get the map; running the job then does nothing
+    struct hit_level_job *next; // the host's own, so that queueing a job cannot fail
 } hit_level_job;
 
 // What the server needs of the program around it. No callback may call back into the server.
