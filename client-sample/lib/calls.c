@@ -1,0 +1,67 @@
+// The common calls, typed.
+#include "client/session.h"
+
+static int32_t get_index(const hitd_value *map, const char *name, int32_t fallback) {
+    return (int32_t)hitd_as_integer(hitd_get(map, name), fallback);
+}
+
+hitd_hit hitd_as_hit(const hitd_value *value) {
+    hitd_hit hit = {.found = hitd_get(value, "distance") != NULL,
+                    .distance = hitd_as_number(hitd_get(value, "distance"), 0),
+                    .collider = get_index(value, "collider", -1),
+                    .entity = get_index(value, "entity", 0),
+                    .hitbox = get_index(value, "hitbox", -1)};
+    hitd_as_numbers(hitd_get(value, "point"), hit.point, 3);
+    hitd_as_numbers(hitd_get(value, "normal"), hit.normal, 3);
+    return hit;
+}
+
+bool hitd_join(hitd_client *client, const char *world, int32_t *entity, hitd_error *error) {
+    const hitd_value *result = hitd_call(client, "world.join", HITD_MAP({"world", hitd_text(world)}), error);
+    if (entity) *entity = get_index(result, "entity", 0);
+    return result != NULL;
+}
+
+bool hitd_raycast(hitd_client *client, const double origin[3], const double direction[3], hitd_value more,
+                  hitd_hit *hit, hitd_error *error) {
+    hitd_value ray = HITD_MAP({"origin", hitd_numbers(origin, 3)}, {"direction", hitd_numbers(direction, 3)});
+    const hitd_value *result = hitd_call(client, "raycast", hitd_client_merge(client, more, ray), error);
+    *hit = hitd_as_hit(hitd_item(hitd_get(result, "hits"), 0));
+    return result != NULL;
+}
+
+bool hitd_line_of_sight(hitd_client *client, const double from[3], const double to[3], hitd_value more, bool *visible,
+                        hitd_error *error) {
+    hitd_value line = HITD_MAP({"from", hitd_numbers(from, 3)}, {"to", hitd_numbers(to, 3)});
+    const hitd_value *result = hitd_call(client, "line_of_sight", hitd_client_merge(client, more, line), error);
+    *visible = hitd_as_boolean(hitd_get(result, "visible"), false);
+    return result != NULL;
+}
+
+bool hitd_move_entities(hitd_client *client, const hitd_pose *poses, size_t count, hitd_error *error) {
+    enum { ROW = 8 };
+    hitd_value *rows = hit_arena_take(&client->scratch, count, sizeof *rows);
+    double *numbers = hit_arena_take(&client->scratch, count, ROW * sizeof *numbers);
+    if (!rows || !numbers) count = 0; // sending then reports the failed arena
+    for (size_t i = 0; i < count; i++) {
+        double *row = numbers + i * ROW;
+        row[0] = poses[i].id;
+        memcpy(row + 1, poses[i].position, sizeof poses[i].position);
+        memcpy(row + 4, poses[i].rotation, sizeof poses[i].rotation);
+        bool turned = row[4] != 0 || row[5] != 0 || row[6] != 0 || row[7] != 0;
+        rows[i] = hitd_numbers(row, turned ? ROW : 4);
+    }
+    return hitd_notify(client, "entity.move", HITD_MAP({"poses", hitd_array(rows, count)}), error);
+}
+
+bool hitd_move(hitd_client *client, const double position[3], const double rotation[4], hitd_error *error) {
+    hitd_value fields = HITD_MAP({"position", hitd_numbers(position, 3)}, {"rotation", hitd_numbers(rotation, 4)});
+    return hitd_notify(client, "move", fields, error);
+}
+
+bool hitd_fire(hitd_client *client, const char *weapon, const double position[3], const double direction[3],
+               hitd_reply_callback *on_reply, void *context, hitd_error *error) {
+    hitd_value fields = HITD_MAP({"weapon", hitd_text(weapon)}, {"position", hitd_numbers(position, 3)},
+                                 {"direction", hitd_numbers(direction, 3)});
+    return hitd_request(client, "fire", fields, on_reply, context, error);
+}

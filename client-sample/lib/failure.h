@@ -1,0 +1,11 @@
+#pragma once
+
+#include "hitd/client.h"
+
+// Fills in `error`, which may be NULL, from a message of the form "subject: what is wrong". Returns false.
+__attribute__((format(printf, 3, 4), cold)) bool hitd_fail(hitd_error *error, int code, const char *format, ...);
+
+static inline bool hitd_fail_no_memory(hitd_error *error) {
+    hitd_fail(error, HITD_ERROR_MEMORY, "memory: the client has run out");
+    return false;
+}

@@ -1,0 +1,187 @@
+// The C client of hitd. A client belongs to one thread at a time, and starts none. Times are seconds.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Errors. Every `error` argument may be NULL.
+
+// Codes from 400 up are the server's refusals, after which the connection stays usable.
+enum {
+    HITD_ERROR_USAGE = 1,      // the call was wrong, and nothing was sent
+    HITD_ERROR_CONNECTION = 2, // the server is absent or gone; this and those below end the connection
+    HITD_ERROR_TIMEOUT = 3,
+    HITD_ERROR_PROTOCOL = 4, // the server sent nonsense
+    HITD_ERROR_MEMORY = 5,
+};
+
+typedef struct hitd_error {
+    int code;
+    char subject[128]; // such as "hitboxes[0].radius" or "cooldown"
+    char message[512]; // "subject: what is wrong"
+} hitd_error;
+
+// Values: the fields of calls, results and events. A value borrows all that it points to.
+
+typedef enum hitd_type {
+    HITD_TYPE_NIL,
+    HITD_TYPE_BOOLEAN,
+    HITD_TYPE_INTEGER,
+    HITD_TYPE_NUMBER,
+    HITD_TYPE_TEXT,
+    HITD_TYPE_BYTES,
+    HITD_TYPE_ARRAY,
+    HITD_TYPE_MAP,
+    HITD_TYPE_VECTOR, // these two are short ways to send an array of numbers, and are never received
+    HITD_TYPE_NUMBERS,
+} hitd_type;
+
+// Zeroed, it is nil, which stands for an absent field or for no fields.
+typedef struct hitd_value {
+    hitd_type type;
+    size_t count; // of bytes, items, fields or numbers
+    union {
+        bool boolean;
+        int64_t integer;
+        double number;
+        const char *bytes; // text too; when received, they end in an extra NUL and are aligned for any type
+        const struct hitd_value *items;
+        const struct hitd_field *fields;
+        const double *numbers;
+        double vector[3];
+    };
+} hitd_value;
+
+typedef struct hitd_field {
+    const char *name;
+    hitd_value value;
+} hitd_field;
+
+hitd_value hitd_nil(void);
+hitd_value hitd_boolean(bool boolean);
+hitd_value hitd_integer(int64_t integer);
+hitd_value hitd_number(double number);
+hitd_value hitd_text(const char *text); // nil for NULL
+hitd_value hitd_bytes(const void *bytes, size_t count);
+hitd_value hitd_vector(double x, double y, double z);
+hitd_value hitd_numbers(const double *numbers, size_t count); // nil for NULL
+hitd_value hitd_array(const hitd_value *items, size_t count);
+hitd_value hitd_map(const hitd_field *fields, size_t count);
+
+#ifndef __cplusplus
+// HITD_MAP({"id", hitd_integer(7)}, {"name", hitd_text("door")}) lasts until the end of the enclosing block.
+#define HITD_MAP(...) hitd_map((hitd_field[]){__VA_ARGS__}, sizeof((hitd_field[]){__VA_ARGS__}) / sizeof(hitd_field))
+#define HITD_ARRAY(...) \
+    hitd_array((hitd_value[]){__VA_ARGS__}, sizeof((hitd_value[]){__VA_ARGS__}) / sizeof(hitd_value))
+#endif
+
+// Readers take NULL and any type, so they can be chained: hitd_get(hitd_item(hitd_get(result, "hits"), 0), "entity").
+const hitd_value *hitd_get(const hitd_value *map, const char *name); // NULL if absent or nil
+const hitd_value *hitd_item(const hitd_value *array, size_t index);  // NULL past the end
+size_t hitd_length(const hitd_value *array);
+bool hitd_as_boolean(const hitd_value *value, bool fallback);
+int64_t hitd_as_integer(const hitd_value *value, int64_t fallback);
+double hitd_as_number(const hitd_value *value, double fallback);
+const char *hitd_as_text(const hitd_value *value, const char *fallback);
+bool hitd_as_numbers(const hitd_value *array, double *numbers, size_t count); // its first `count` items
+
+// Connections.
+
+typedef struct hitd_client hitd_client;
+
+// Callbacks run inside hitd_update, hitd_receive, hitd_close and the blocking calls, and what they are given lasts
+// until they return. They may send and draw, but not call any of those.
+typedef void hitd_event_callback(void *context, const char *event, const hitd_value *fields);
+// Exactly one of `result` and `error` is NULL.
+typedef void hitd_reply_callback(void *context, const hitd_value *result, const hitd_error *error);
+
+// Zeroed, it is a player at 127.0.0.1:7777 on TCP.
+typedef struct hitd_options {
+    const char *address; // "HOST[:PORT]", or the same after "tcp://", "udp://" or "ws://"
+    const char *role, *token, *name;
+    double timeout; // how long the server may keep the next reply waiting; 0 for 10 s
+    hitd_event_callback *on_event;
+    // A clock and a transport of your own, each optional. With `send`, the client opens no socket: it hands you
+    // whole messages, and you give the server's bytes to hitd_receive.
+    double (*now)(void *context);
+    void (*send)(void *context, const void *bytes, size_t size, bool reliable);
+    void *context; // for the three above
+} hitd_options;
+
+// Connects and says `hello`, but joins no world. It blocks until the server has answered.
+hitd_client *hitd_connect(const hitd_options *options, hitd_error *error);
+// The same without blocking, except to look up a host name. Calls may follow at once.
+hitd_client *hitd_open(const hitd_options *options, hitd_error *error);
+// Fails the requests that still wait, drops what is not yet sent, and frees the client.
+void hitd_close(hitd_client *client);
+
+// Sends, receives and runs callbacks, after waiting no longer than `wait` for something to do. Call it every frame.
+// False once the connection has ended.
+bool hitd_update(hitd_client *client, double wait, hitd_error *error);
+// The next bytes from the server, for a transport of your own.
+bool hitd_receive(hitd_client *client, const void *bytes, size_t size, hitd_error *error);
+// For your own event loop to watch, or -1. It may change until `hello` is answered.
+intptr_t hitd_socket(const hitd_client *client);
+
+// Calls. Each of the three fills in `seq` and `epoch` on a move, and `at` on a shot, unless you give them.
+
+// Blocks. The result lasts until the next blocking call; it is NULL on failure.
+const hitd_value *hitd_call(hitd_client *client, const char *method, hitd_value fields, hitd_error *error);
+// Never blocks, so requests are pipelined. If it returns true, `on_reply` (which may be NULL) runs exactly once.
+bool hitd_request(hitd_client *client, const char *method, hitd_value fields, hitd_reply_callback *on_reply,
+                  void *context, hitd_error *error);
+// Never blocks and has no reply. A refusal comes as the event "error".
+bool hitd_notify(hitd_client *client, const char *method, hitd_value fields, hitd_error *error);
+
+// Drawing.
+
+typedef struct hitd_pose {
+    int32_t id;
+    double position[3];
+    double rotation[4]; // x, y, z, w
+} hitd_pose;
+
+typedef struct hitd_view {
+    bool ready;             // false until a snapshot has come
+    double at[3];           // [a, b, f]: the moment drawn, as the server takes it
+    const hitd_pose *poses; // by ascending id, your own entity among them; they last until the next hitd_draw
+    size_t count;
+} hitd_view;
+
+// Where to draw everything now, in the world last joined. Later shots are judged against this view.
+hitd_view hitd_draw(hitd_client *client);
+
+// The common calls, typed.
+
+typedef struct hitd_hit {
+    bool found;
+    double distance, point[3], normal[3];
+    int32_t collider;       // -1 for an entity
+    int32_t entity, hitbox; // 0 and -1 for the level
+} hitd_hit;
+
+// Reads an item of `hits`, or a `hit` event.
+hitd_hit hitd_as_hit(const hitd_value *value);
+
+// These block. `world` may be NULL for the default, `entity` NULL, and `more` holds any further fields, or is nil.
+bool hitd_join(hitd_client *client, const char *world, int32_t *entity, hitd_error *error);
+bool hitd_raycast(hitd_client *client, const double origin[3], const double direction[3], hitd_value more,
+                  hitd_hit *hit, hitd_error *error);
+bool hitd_line_of_sight(hitd_client *client, const double from[3], const double to[3], hitd_value more, bool *visible,
+                        hitd_error *error);
+
+// These do not. The first is a host's, and leaves an entity unturned where its rotation is all zero.
+// The others are a player's: a move's `rotation` and a shot's `position` may be NULL.
+bool hitd_move_entities(hitd_client *client, const hitd_pose *poses, size_t count, hitd_error *error);
+bool hitd_move(hitd_client *client, const double position[3], const double rotation[4], hitd_error *error);
+bool hitd_fire(hitd_client *client, const char *weapon, const double position[3], const double direction[3],
+               hitd_reply_callback *on_reply, void *context, hitd_error *error);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,95 @@
+#include "client/failure.h"
+#include "client/session.h"
+#include "protocol/pack.h"
+
+enum { LOWEST_REFUSAL = 400, HIGHEST_REFUSAL = 999, MOST_VALUES = 32 << 20 };
+
+static void reject(hitd_client *client, const char *what) {
+    hitd_fail(&client->failure, HITD_ERROR_PROTOCOL, "protocol: the server sent %s", what);
+}
+
+static void take_refusal(hitd_client *client, hitd_effect effect, const hitd_value *refusal) {
+    int64_t code = hitd_as_integer(hitd_item(refusal, 0), 0);
+    const char *message = hitd_as_text(hitd_item(refusal, 1), NULL);
+    if (code < LOWEST_REFUSAL || code > HIGHEST_REFUSAL || !message) {
+        reject(client, "an error that is not [code, message]");
+        return;
+    }
+    hitd_error error;
+    hitd_fail(&error, (int)code, "%s", message);
+    if (effect == HITD_GREETS && !client->greeted) client->failure = error;
+    hitd_client_answer(client, NULL, &error);
+}
+
+static void take_response(hitd_client *client, const hitd_value *message) {
+    const hitd_waiter *waiter = hitd_client_next_waiter(client);
+    if (!waiter || hitd_as_integer(&message->items[1], -1) != waiter->id) {
+        reject(client, "a reply out of turn");
+        return;
+    }
+    client->last_reply = hitd_client_now(client);
+    const hitd_value *refusal = &message->items[2], *result = &message->items[3];
+    if (refusal->type != HITD_TYPE_NIL) {
+        take_refusal(client, waiter->effect, refusal);
+        return;
+    }
+    if (waiter->effect == HITD_GREETS) client->greeted = true;
+    if (waiter->effect == HITD_LEAVES) hitd_snapshots_forget(&client->snapshots);
+    if (waiter->effect == HITD_JOINS && !hitd_snapshots_follow(&client->snapshots, result))
+        hitd_fail_no_memory(&client->failure);
+    hitd_client_answer(client, result, NULL);
+}
+
+static void take_event(hitd_client *client, const char *event, const hitd_value *fields) {
+    static const hitd_value no_fields = {HITD_TYPE_MAP};
+    if (strcmp(event, "snapshot") == 0) {
+        if (!hitd_snapshots_add(&client->snapshots, fields, hitd_client_now(client)))
+            hitd_fail_no_memory(&client->failure);
+    } else if (strcmp(event, "correction") == 0) {
+        int64_t epoch = hitd_as_integer(hitd_get(fields, "epoch"), -1);
+        if (epoch >= 0) client->epoch = hitd_integer(epoch);
+    }
+    if (client->options.on_event)
+        client->options.on_event(client->options.context, event, fields ? fields : &no_fields);
+}
+
+static void take_message(hitd_client *client, const char *bytes) {
+    hitd_value message;
+    hit_arena_reset(&client->message_memory);
+    if (!hitd_decode(bytes, client->frame.size, &client->message_memory, &message)) {
+        hitd_fail_no_memory(&client->failure);
+        return;
+    }
+    int64_t kind = hitd_as_integer(hitd_item(&message, 0), -1);
+    const char *event = hitd_as_text(hitd_item(&message, 1), NULL);
+    if (kind == HIT_RESPONSE && message.count == 4)
+        take_response(client, &message);
+    else if (kind == HIT_NOTIFICATION && message.count == 3 && event)
+        take_event(client, event, hitd_item(&message.items[2], 0));
+    else
+        reject(client, "what is neither a reply nor an event");
+}
+
+bool hitd_client_take_bytes(void *context, const char *bytes, size_t size, bool ends_packet) {
+    hitd_client *client = context;
+    hit_buffer *input = &client->input;
+    hit_buffer_append(input, bytes, size);
+    if (input->failed) return hitd_fail_no_memory(&client->failure);
+    size_t taken = 0;
+    while (taken < input->size && !client->failure.code) {
+        hit_frame_status status =
+            hit_frame_scan(&client->frame, input->bytes + taken, input->size - taken, HITD_MAX_INCOMING_MESSAGE);
+        if (status == HIT_FRAME_PARTIAL && !ends_packet) break;
+        if (status == HIT_FRAME_TOO_LARGE || client->frame.values > MOST_VALUES)
+            reject(client, "a message that is too large");
+        else if (status != HIT_FRAME_WHOLE)
+            reject(client, "bytes that are no message");
+        else
+            take_message(client, input->bytes + taken);
+        taken += client->frame.size;
+        client->frame = (hit_frame){0};
+    }
+    hit_buffer_consume(input, client->failure.code ? input->size : taken);
+    if (input->size == 0 && input->capacity > HITD_LARGEST_KEPT_BUFFER) hit_buffer_free(input);
+    return !client->failure.code;
+}

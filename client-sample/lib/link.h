@@ -1,0 +1,34 @@
+// What carries a client's messages.
+#pragma once
+
+#include "client/address.h"
+
+// Takes bytes from the server, and may send on the link. False if the connection has ended.
+typedef bool hitd_sink(void *context, const char *bytes, size_t size, bool ends_packet);
+
+typedef struct hitd_link {
+    // Takes one whole message, once the link is `ready`. It fails only for want of memory.
+    bool (*send)(struct hitd_link *link, const char *bytes, size_t size, bool reliable);
+    // Waits up to `wait` for something to do, and does a bounded amount of it.
+    bool (*pump)(struct hitd_link *link, double wait, hitd_error *error);
+    void (*close)(struct hitd_link *link);
+    intptr_t socket;
+    bool ready;
+} hitd_link;
+
+typedef struct hitd_link_def {
+    hitd_address address;
+    double timeout; // for output that the server does not take
+    hitd_sink *sink;
+    void *context;
+} hitd_link_def;
+
+enum {
+    HITD_MAX_INCOMING_MESSAGE = 256 << 20, // a level of the largest size fits
+    HITD_LARGEST_KEPT_BUFFER = 8 << 20,
+};
+
+// TCP or WebSocket.
+hitd_link *hitd_stream_open(const hitd_link_def *def, hitd_error *error);
+// ENet.
+hitd_link *hitd_datagram_open(const hitd_link_def *def, hitd_error *error);

@@ -1,0 +1,113 @@
+#include "client/failure.h"
+#include "client/session.h"
+#include "protocol/pack.h"
+
+hitd_value hitd_client_merge(hitd_client *client, hitd_value fields, hitd_value extra) {
+    if (fields.type == HITD_TYPE_NIL) return extra;
+    if (fields.type != HITD_TYPE_MAP) return fields;
+    hitd_field *merged = hit_arena_take(&client->scratch, fields.count + extra.count, sizeof *merged);
+    if (!merged) return fields;
+    size_t count = 0;
+    for (size_t i = 0; i < fields.count; i++) merged[count++] = fields.fields[i];
+    for (size_t i = 0; i < extra.count; i++)
+        if (!hitd_get(&fields, extra.fields[i].name)) merged[count++] = extra.fields[i];
+    return hitd_map(merged, count);
+}
+
+static void transmit(hitd_client *client, const char *bytes, size_t size, bool reliable) {
+    if (!client->link) {
+        client->options.send(client->options.context, bytes, size, reliable);
+    } else if (!client->link->ready || client->held.size > 0) {
+        hit_buffer_append(&client->held, bytes, size);
+        if (client->held.failed) hitd_fail_no_memory(&client->failure);
+    } else if (!client->link->send(client->link, bytes, size, reliable)) {
+        hitd_fail_no_memory(&client->failure);
+    }
+}
+
+void hitd_client_release_held(hitd_client *client) {
+    if (!client->link->ready || client->held.size == 0) return;
+    hit_buffer held = client->held;
+    client->held = (hit_buffer){0};
+    // One at a time: together they might pass the limit on a packet before `hello`.
+    for (size_t at = 0; at < held.size;) {
+        hit_frame frame = {0};
+        hit_frame_scan(&frame, held.bytes + at, held.size - at, HIT_MAX_TRUSTED_MESSAGE);
+        transmit(client, held.bytes + at, frame.size, true);
+        at += frame.size;
+    }
+    hit_buffer_free(&held);
+}
+
+// Packs a request or, where `id` is nil, a notification, into `output`.
+static bool pack(hitd_client *client, hitd_value id, const char *method, hitd_value fields, hitd_error *error) {
+    bool shot = strcmp(method, "fire") == 0;
+    bool moves = strcmp(method, "move") == 0 || (shot && hitd_get(&fields, "position"));
+    const hitd_view *view = &client->snapshots.view;
+    int64_t seq = hitd_as_integer(hitd_get(&fields, "seq"), client->seq + (client->seq < INT64_MAX));
+    hitd_value automatic =
+        HITD_MAP({"at", hitd_numbers(shot && view->ready ? view->at : NULL, 3)},
+                 {"seq", moves ? hitd_integer(seq) : hitd_nil()}, {"epoch", moves ? client->epoch : hitd_nil()});
+    if (shot || moves || fields.type == HITD_TYPE_NIL) fields = hitd_client_merge(client, fields, automatic);
+
+    hitd_value name = hitd_text(method), parameters = hitd_array(&fields, 1);
+    hitd_value request = HITD_ARRAY(hitd_integer(HIT_REQUEST), id, name, parameters);
+    hitd_value notification = HITD_ARRAY(hitd_integer(HIT_NOTIFICATION), name, parameters);
+    client->output.size = 0;
+    bool fits = hitd_encode(id.type == HITD_TYPE_NIL ? &notification : &request, &client->output);
+    if (client->output.failed || client->scratch.failed) return hitd_fail_no_memory(&client->failure);
+    if (!fits || client->output.size > HIT_MAX_TRUSTED_MESSAGE)
+        return hitd_fail(error, HITD_ERROR_USAGE, "fields: a message may be %d MiB, and nest %d deep",
+                         HIT_MAX_TRUSTED_MESSAGE >> 20, HIT_MAX_DEPTH);
+    if (moves && seq > client->seq) client->seq = seq;
+    return true;
+}
+
+static bool send_message(hitd_client *client, hitd_value id, const char *method, hitd_value fields, hitd_error *error) {
+    if (!method) return hitd_fail(error, HITD_ERROR_USAGE, "method: is NULL");
+    if (fields.type != HITD_TYPE_NIL && fields.type != HITD_TYPE_MAP)
+        return hitd_fail(error, HITD_ERROR_USAGE, "fields: must be a map, or nil");
+    bool packed = !client->failure.code && pack(client, id, method, fields, error);
+    hit_arena_reset(&client->scratch);
+    bool reliable = id.type != HITD_TYPE_NIL || strcmp(method, "move") != 0;
+    if (packed) transmit(client, client->output.bytes, client->output.size, reliable);
+    if (client->output.capacity > HITD_LARGEST_KEPT_BUFFER) hit_buffer_free(&client->output);
+    return hitd_client_alive(client, error) && packed;
+}
+
+static hitd_effect effect_of(const char *method) {
+    if (strcmp(method, "hello") == 0) return HITD_GREETS;
+    if (strcmp(method, "world.join") == 0) return HITD_JOINS;
+    return strcmp(method, "world.leave") == 0 ? HITD_LEAVES : HITD_NO_EFFECT;
+}
+
+bool hitd_request(hitd_client *client, const char *method, hitd_value fields, hitd_reply_callback *on_reply,
+                  void *context, hitd_error *error) {
+    if (!hit_buffer_reserve(&client->waiters, sizeof(hitd_waiter))) hitd_fail_no_memory(&client->failure);
+    uint32_t id = ++client->last_id;
+    if (!send_message(client, hitd_integer(id), method, fields, error)) return false;
+    hitd_waiter waiter = {id, effect_of(method), hitd_client_now(client), on_reply, context};
+    hit_buffer_append(&client->waiters, &waiter, sizeof waiter);
+    return true;
+}
+
+bool hitd_notify(hitd_client *client, const char *method, hitd_value fields, hitd_error *error) {
+    // Snapshots cannot be drawn without what the reply to a join says.
+    if (method && effect_of(method) != HITD_NO_EFFECT)
+        return hitd_fail(error, HITD_ERROR_USAGE, "method: %s must be sent as a request", method);
+    return send_message(client, hitd_nil(), method, fields, error);
+}
+
+const hitd_waiter *hitd_client_next_waiter(const hitd_client *client) {
+    bool any = client->answered * sizeof(hitd_waiter) < client->waiters.size;
+    return any ? (const hitd_waiter *)client->waiters.bytes + client->answered : NULL;
+}
+
+void hitd_client_answer(hitd_client *client, const hitd_value *result, const hitd_error *error) {
+    hitd_waiter waiter = ((const hitd_waiter *)client->waiters.bytes)[client->answered++];
+    if (client->answered * sizeof waiter >= client->waiters.size / 2) {
+        hit_buffer_consume(&client->waiters, client->answered * sizeof waiter);
+        client->answered = 0;
+    }
+    if (waiter.on_reply) waiter.on_reply(waiter.context, result, error);
+}

@@ -1,0 +1,63 @@
+// The inside of a client: messages out (outgoing.c), messages in (incoming.c), and what drives both (client.c).
+#pragma once
+
+#include "client/codec.h"
+#include "client/link.h"
+#include "client/snapshots.h"
+#include "protocol/frame.h"
+
+// What a reply does to the client itself.
+typedef enum hitd_effect { HITD_NO_EFFECT, HITD_GREETS, HITD_JOINS, HITD_LEAVES } hitd_effect;
+
+typedef struct hitd_waiter {
+    uint32_t id;
+    hitd_effect effect;
+    double sent;
+    hitd_reply_callback *on_reply;
+    void *context;
+} hitd_waiter;
+
+struct hitd_client {
+    hitd_options options; // less its text, which is not kept
+    hitd_link *link;      // NULL with the caller's own transport
+    hitd_error failure;   // why the connection ended; its code is 0 until then
+    bool greeted;         // `hello` has been answered
+    bool busy;            // a callback may be running
+
+    hit_buffer output;  // the message being sent
+    hit_buffer held;    // messages that wait for the link to be ready
+    hit_arena scratch;  // for the fields of the message being sent
+    hit_buffer waiters; // hitd_waiter, oldest first, as replies come
+    size_t answered;    // how many at the front of `waiters` are done with
+    uint32_t last_id;
+    double last_reply; // when
+
+    hit_buffer input;
+    hit_frame frame;
+    hit_arena message_memory; // of the message being handled
+    hit_arena result_memory;  // of the latest blocking call
+    hitd_value result;
+
+    hitd_snapshots snapshots;
+    int64_t seq;
+    hitd_value epoch; // nil until the first correction
+};
+
+double hitd_client_now(const hitd_client *client);
+
+// Whether the connection lasts. If not, `error` says why.
+bool hitd_client_alive(const hitd_client *client, hitd_error *error);
+
+// The map `fields`, with those of `extra` that it lacks. It lasts until the next message is sent.
+hitd_value hitd_client_merge(hitd_client *client, hitd_value fields, hitd_value extra);
+
+// Sends what was held, if the link has become ready.
+void hitd_client_release_held(hitd_client *client);
+
+// The request whose reply is next, or NULL.
+const hitd_waiter *hitd_client_next_waiter(const hitd_client *client);
+
+// Takes that request off the queue, and runs its callback.
+void hitd_client_answer(hitd_client *client, const hitd_value *result, const hitd_error *error);
+
+hitd_sink hitd_client_take_bytes;
