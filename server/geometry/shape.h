@@ -60,10 +60,21 @@ static inline hit_triangle hit_mesh_triangle(const hit_mesh *mesh, size_t triang
     return (hit_triangle){mesh->vertices[corners[0]], mesh->vertices[corners[1]], mesh->vertices[corners[2]]};
 }
 
+// Twice the area long, and towards the side from which the corners run anticlockwise.
+static inline hit_vec3 hit_triangle_normal(const hit_triangle *triangle) {
+    return hit_cross(hit_sub(triangle->b, triangle->a), hit_sub(triangle->c, triangle->a));
+}
+
+// Whether it is too thin to have a plane of its own. Its neighbours' skins close the gap that it leaves.
+bool hit_triangle_is_sliver(const hit_triangle *triangle);
+
 hit_bounds hit_shape_bounds(const hit_shape *shape);
 
 // The middle of a sphere, capsule or box.
 hit_vec3 hit_shape_center(const hit_shape *shape);
+
+// How far from `point` a sphere, capsule or box reaches.
+double hit_shape_reach(const hit_shape *shape, hit_vec3 point);
 
 // A sphere, capsule or box, taken from the space of `pose` into the world's.
 hit_shape hit_shape_place(const hit_shape *shape, const hit_pose *pose);

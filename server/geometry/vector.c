@@ -17,16 +17,28 @@ hit_quat hit_quat_normalize(hit_quat q) {
     return (hit_quat){q.x * inverse, q.y * inverse, q.z * inverse, q.w * inverse};
 }
 
-double hit_quat_angle(hit_quat a, hit_quat b) {
-    // From the chord, since the arc cosine of a dot product loses small turns.
+// Angles come from the chord between two rotations, since the arc cosine of a dot product loses small turns.
+static double chord_squared(hit_quat a, hit_quat b) {
     hit_quat chord = quat_mix(a, 1, b, quat_dot(a, b) < 0 ? 1 : -1);
-    return 4 * asin(sqrt(quat_dot(chord, chord)) / 2);
+    return quat_dot(chord, chord);
+}
+
+double hit_quat_angle(hit_quat a, hit_quat b) { return 4 * asin(sqrt(chord_squared(a, b)) / 2); }
+
+// sin(t * arc) / arc, by its series.
+static double small_sine(double t, double arc_squared) {
+    double x2 = t * t * arc_squared;
+    return t * (1 - x2 * (1.0 / 6) * (1 - x2 * (1.0 / 20)));
 }
 
 hit_quat hit_slerp(hit_quat a, hit_quat b, double t) {
     double side = quat_dot(a, b) < 0 ? -1 : 1;
+    double chord2 = chord_squared(a, b);
+    if (chord2 < 0.01) { // A usual tick's turn, for which the series are right to 1e-9.
+        double arc2 = chord2 * (1 + chord2 * (1.0 / 12));
+        return hit_quat_normalize(quat_mix(a, small_sine(1 - t, arc2), b, side * small_sine(t, arc2)));
+    }
     double arc = hit_quat_angle(a, b) / 2;
-    if (arc < 1e-4) return hit_quat_normalize(quat_mix(a, 1 - t, b, side * t));
     return hit_quat_normalize(quat_mix(a, sin((1 - t) * arc), b, side * sin(t * arc)));
 }
 

@@ -1,0 +1,77 @@
+#include "geometry/cast.h"
+
+#include "geometry/nearest.h"
+#include "geometry/tolerance.h"
+
+// A ray leads away from a surface if, this far along, it has risen by more than rounding could explain.
+#define FIRST_STEP 1e-4
+#define LEAST_RISE 5e-11
+
+static bool within_reach(const hit_cast *cast, hit_entry entry, hit_touch *touch) {
+    if (entry.distance == INFINITY || entry.distance > cast->reach + HIT_SKIN) return false;
+    *touch = (hit_touch){hit_min(entry.distance, cast->reach), 0, entry.normal};
+    return true;
+}
+
+static bool ray_at_solid(const hit_cast *cast, const hit_shape *solid, hit_touch *touch) {
+    const hit_line *line = &cast->line;
+    hit_nearest start = hit_solid_nearest(solid, line->origin, HIT_ON_SURFACE);
+    if (start.distance > HIT_ON_SURFACE) return within_reach(cast, hit_solid_entry(solid, line, 0), touch);
+
+    bool on_surface = start.distance >= -HIT_ON_SURFACE;
+    if (on_surface) {
+        hit_vec3 next = hit_along(line->origin, line->direction, FIRST_STEP);
+        if (hit_solid_nearest(solid, next, INFINITY).distance > start.distance + LEAST_RISE) return false;
+    }
+    bool leads_in = on_surface && hit_dot(start.normal, line->direction) < -HIT_SKIN;
+    *touch = (hit_touch){.normal = leads_in ? start.normal : hit_negate(line->direction)};
+    return true;
+}
+
+// A solid or else a triangle, since a ball's rules are the same for both.
+typedef struct obstacle {
+    const hit_shape *solid;
+    const hit_triangle *triangle;
+} obstacle;
+
+static hit_entry ball_entry(obstacle target, const hit_line *line, double radius) {
+    return target.solid ? hit_solid_entry(target.solid, line, radius)
+                        : hit_triangle_ball_entry(target.triangle, line, radius);
+}
+
+static bool ball_at(const hit_cast *cast, obstacle target, hit_nearest start, hit_touch *touch) {
+    double depth = cast->radius - start.distance, slack = hit_min(HIT_SLACK, cast->radius / 2);
+    hit_touch at_start = {0, depth, start.normal};
+    if (depth > (cast->sliding ? slack : 0)) {
+        *touch = at_start;
+        return true;
+    }
+    if (!cast->sliding) return within_reach(cast, ball_entry(target, &cast->line, cast->radius), touch);
+
+    hit_entry sunk = ball_entry(target, &cast->line, cast->radius - slack);
+    if (sunk.distance == INFINITY || sunk.distance > cast->span) return false;
+    // A prism is not convex: the ball may touch one part of it now, and sink into another.
+    bool convex = !target.solid || target.solid->kind != HIT_PRISM;
+    if (depth >= 0 && convex) {
+        *touch = at_start;
+        return true;
+    }
+    hit_entry first = ball_entry(target, &cast->line, cast->radius);
+    return within_reach(cast, first.distance < sunk.distance ? first : sunk, touch);
+}
+
+bool hit_cast_solid(const hit_cast *cast, const hit_shape *solid, hit_touch *touch) {
+    if (cast->radius == 0) return ray_at_solid(cast, solid, touch);
+    return ball_at(cast, (obstacle){.solid = solid}, hit_solid_nearest(solid, cast->line.origin, cast->radius), touch);
+}
+
+bool hit_cast_triangle(const hit_cast *cast, const hit_triangle *triangle, hit_touch *touch) {
+    if (cast->radius == 0)
+        return within_reach(cast, hit_triangle_entry(triangle, &cast->line, cast->continues ? 0 : HIT_ON_SURFACE),
+                            touch);
+    hit_nearest start = hit_triangle_nearest(triangle, cast->line.origin);
+    // From the triangle itself either side leads out: take the one that faces the ball's way.
+    if (start.distance < HIT_SKIN && hit_dot(start.normal, cast->line.direction) > 0)
+        start.normal = hit_negate(start.normal);
+    return ball_at(cast, (obstacle){.triangle = triangle}, start, touch);
+}

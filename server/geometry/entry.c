@@ -1,0 +1,168 @@
+#include "geometry/entry.h"
+
+#include "geometry/nearest.h"
+#include "geometry/polygon.h"
+#include "geometry/tolerance.h"
+
+#define MISS ((hit_entry){.distance = INFINITY})
+
+// The sine of an angle that is taken for none.
+#define PARALLEL 1e-10
+
+static double square(double value) { return value * value; }
+
+static hit_entry earlier(hit_entry a, hit_entry b) { return a.distance <= b.distance ? a : b; }
+
+// An entry into something round, whose core is nearest at `core`.
+static hit_entry round_entry(const hit_line *line, double distance, hit_vec3 core) {
+    if (distance < -HIT_SKIN) return MISS;
+    hit_vec3 outward = hit_sub(hit_along(line->origin, line->direction, distance), core);
+    return (hit_entry){hit_max(distance, 0), hit_unit_or(outward, hit_negate(line->direction))};
+}
+
+// It works from the line's closest approach: the usual quadratic subtracts squares, which fails far away.
+static hit_entry sphere_entry(hit_vec3 center, double radius, const hit_line *line) {
+    hit_vec3 to = hit_sub(center, line->origin);
+    double closest = hit_dot(to, line->direction);
+    hit_vec3 off = hit_along(to, line->direction, -closest);
+    if (hit_dot(off, off) > square(radius + HIT_SKIN)) return MISS;
+    return round_entry(line, closest - sqrt(hit_max(square(radius) - hit_dot(off, off), 0)), center);
+}
+
+static hit_entry capsule_entry(hit_vec3 a, hit_vec3 b, double radius, const hit_line *line) {
+    double length = hit_distance(a, b);
+    if (length < HIT_SKIN) return sphere_entry(a, radius, line);
+    hit_vec3 axis = hit_scale(hit_sub(b, a), 1 / length), from = hit_sub(line->origin, a);
+    double height = hit_dot(from, axis), climb = hit_dot(line->direction, axis);
+    hit_vec3 flat_from = hit_along(from, axis, -height), flat_direction = hit_along(line->direction, axis, -climb);
+    double speed_squared = hit_dot(flat_direction, flat_direction);
+    if (speed_squared < square(PARALLEL)) return sphere_entry(climb > 0 ? a : b, radius, line);
+
+    double closest = -hit_dot(flat_from, flat_direction) / speed_squared;
+    hit_vec3 off = hit_along(flat_from, flat_direction, closest);
+    if (hit_dot(off, off) > square(radius + HIT_SKIN)) return MISS;
+    double distance = closest - sqrt(hit_max(square(radius) - hit_dot(off, off), 0) / speed_squared);
+    height += distance * climb;
+    if (height < 0 || height > length) return sphere_entry(height < 0 ? a : b, radius, line);
+    return round_entry(line, distance, hit_along(a, axis, height));
+}
+
+// The entry into a box about the origin. From inside, its distance is negative.
+static hit_entry slabs_entry(hit_vec3 half, const hit_line *line) {
+    double enter = -INFINITY, leave = INFINITY;
+    int axis = 0;
+    for (int i = 0; i < 3; i++) {
+        double from = line->origin.axis[i], speed = line->direction.axis[i], width = half.axis[i] + HIT_SKIN;
+        if (fabs(speed) < square(PARALLEL)) {
+            if (fabs(from) > width) return MISS;
+            continue;
+        }
+        double face = copysign(width, speed), near = (-face - from) / speed;
+        leave = hit_min(leave, (face - from) / speed);
+        if (near > enter) {
+            enter = near;
+            axis = i;
+        }
+    }
+    if (enter > leave || leave < 0) return MISS;
+    double side = line->direction.axis[axis] > 0 ? -1 : 1;
+    double to_face = (side * half.axis[axis] - line->origin.axis[axis]) / line->direction.axis[axis];
+    hit_entry entry = {hit_min(to_face, leave), hit_splat(0)};
+    entry.normal.axis[axis] = side;
+    return entry;
+}
+
+static hit_entry box_edges_entry(hit_vec3 half, double radius, const hit_line *line) {
+    hit_entry entry = MISS;
+    for (int edge = 0; edge < 12; edge++) {
+        int axis = edge / 4;
+        hit_vec3 a = half;
+        if (edge & 1) a.axis[(axis + 1) % 3] *= -1;
+        if (edge & 2) a.axis[(axis + 2) % 3] *= -1;
+        hit_vec3 b = a;
+        b.axis[axis] *= -1;
+        entry = earlier(entry, capsule_entry(a, b, radius, line));
+    }
+    return entry;
+}
+
+static hit_entry box_entry(const hit_box *box, double radius, const hit_line *line) {
+    hit_line local = {hit_unrotate(box->rotation, hit_sub(line->origin, box->center)),
+                      hit_unrotate(box->rotation, line->direction)};
+    hit_vec3 half = hit_scale(box->size, 0.5);
+    hit_entry entry = slabs_entry(hit_add(half, hit_splat(radius)), &local);
+    if (entry.distance == INFINITY) return MISS;
+
+    bool ahead = entry.distance >= -HIT_SKIN;
+    if (radius > 0) {
+        hit_vec3 contact = hit_along(hit_along(local.origin, local.direction, entry.distance), entry.normal, -radius);
+        bool on_face = ahead && hit_largest(hit_sub(hit_abs(contact), half)) <= HIT_SKIN;
+        if (!on_face) entry = box_edges_entry(half, radius, &local);
+    } else if (!ahead) {
+        return MISS;
+    }
+    return (hit_entry){hit_max(entry.distance, 0), hit_rotate(box->rotation, entry.normal)};
+}
+
+static hit_entry cap_entry(const hit_prism *prism, double radius, const hit_line *line) {
+    double side = line->direction.y < 0 ? 1 : -1;
+    double height = side * (line->origin.y - (side > 0 ? prism->top : prism->bottom));
+    if (height < 0 || fabs(line->direction.y) < PARALLEL) return MISS;
+    double distance = hit_max(height - radius, 0) / fabs(line->direction.y);
+    hit_vec3 at = hit_along(line->origin, line->direction, distance);
+    if (!hit_polygon_holds(prism->points, prism->point_count, (hit_point2){at.x, at.z}) &&
+        hit_polygon_nearest(prism->points, prism->point_count, (hit_point2){at.x, at.z}).distance > HIT_SKIN)
+        return MISS;
+    return (hit_entry){distance, hit_vec(0, side, 0)};
+}
+
+hit_entry hit_solid_entry(const hit_shape *solid, const hit_line *line, double radius) {
+    switch (solid->kind) {
+    case HIT_SPHERE: return sphere_entry(solid->sphere.center, solid->sphere.radius + radius, line);
+    case HIT_CAPSULE: return capsule_entry(solid->capsule.a, solid->capsule.b, solid->capsule.radius + radius, line);
+    case HIT_BOX: return box_entry(&solid->box, radius, line);
+    case HIT_PRISM: return cap_entry(&solid->prism, radius, line);
+    default: return MISS;
+    }
+}
+
+static hit_entry triangle_edges_entry(const hit_triangle *triangle, double radius, const hit_line *line) {
+    return earlier(capsule_entry(triangle->a, triangle->b, radius, line),
+                   earlier(capsule_entry(triangle->b, triangle->c, radius, line),
+                           capsule_entry(triangle->c, triangle->a, radius, line)));
+}
+
+// A triangle's plane as a line sees it.
+typedef struct facing_plane {
+    hit_vec3 normal;         // unit length, facing the line
+    double height, approach; // of the origin above the plane; and how fast the line comes down
+} facing_plane;
+
+static facing_plane face_line(const hit_triangle *triangle, hit_vec3 normal, const hit_line *line) {
+    normal = hit_scale(normal, -copysign(1 / hit_length(normal), hit_dot(normal, line->direction)));
+    return (facing_plane){normal, hit_dot(hit_sub(line->origin, triangle->a), normal),
+                          -hit_dot(normal, line->direction)};
+}
+
+hit_entry hit_triangle_entry(const hit_triangle *triangle, const hit_line *line, double blind) {
+    hit_vec3 normal = hit_triangle_normal(triangle);
+    facing_plane plane = face_line(triangle, normal, line);
+    if (plane.height < blind || plane.approach < PARALLEL) return MISS;
+    double distance = plane.height / plane.approach;
+    if (hit_triangle_under(triangle, normal, hit_along(line->origin, line->direction, distance)))
+        return (hit_entry){distance, plane.normal};
+    // Passing within the skin of an edge counts, which is what makes a mesh watertight.
+    return (hit_entry){triangle_edges_entry(triangle, 0, line).distance, plane.normal};
+}
+
+hit_entry hit_triangle_ball_entry(const hit_triangle *triangle, const hit_line *line, double radius) {
+    hit_vec3 normal = hit_triangle_normal(triangle);
+    facing_plane plane = face_line(triangle, normal, line);
+    if (plane.height < -radius - HIT_SKIN) return MISS;
+    if (plane.height >= radius && plane.approach >= PARALLEL) {
+        double distance = (plane.height - radius) / plane.approach;
+        if (hit_triangle_under(triangle, normal, hit_along(line->origin, line->direction, distance)))
+            return (hit_entry){distance, plane.normal};
+    }
+    return triangle_edges_entry(triangle, radius, line);
+}

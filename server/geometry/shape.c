@@ -1,0 +1,66 @@
+#include "geometry/shape.h"
+
+#include "geometry/tolerance.h"
+
+#include <assert.h>
+
+bool hit_triangle_is_sliver(const hit_triangle *triangle) {
+    double longest = hit_max(hit_distance(triangle->a, triangle->b),
+                             hit_max(hit_distance(triangle->b, triangle->c), hit_distance(triangle->c, triangle->a)));
+    return hit_length(hit_triangle_normal(triangle)) <= HIT_SKIN / 2 * longest;
+}
+
+hit_bounds hit_shape_bounds(const hit_shape *shape) {
+    hit_bounds bounds = HIT_EMPTY_BOUNDS;
+    switch (shape->kind) {
+    case HIT_SPHERE: return hit_bounds_around(shape->sphere.center, hit_splat(shape->sphere.radius));
+    case HIT_CAPSULE:
+        return hit_bounds_grow(hit_bounds_between(shape->capsule.a, shape->capsule.b), shape->capsule.radius);
+    case HIT_BOX:
+        bounds = hit_bounds_around(hit_splat(0), hit_scale(shape->box.size, 0.5));
+        return hit_bounds_around(shape->box.center, hit_bounds_rotate(bounds, shape->box.rotation).high);
+    case HIT_PRISM:
+        for (size_t i = 0; i < shape->prism.point_count; i++)
+            bounds =
+                hit_bounds_add(bounds, hit_vec(shape->prism.points[i].x, shape->prism.top, shape->prism.points[i].z));
+        bounds.low.y = shape->prism.bottom;
+        break;
+    case HIT_MESH:
+    case HIT_HULL:
+        for (size_t i = 0; i < 3 * shape->mesh.triangle_count; i++)
+            bounds = hit_bounds_add(bounds, shape->mesh.vertices[shape->mesh.indices[i]]);
+        break;
+    }
+    return bounds;
+}
+
+hit_vec3 hit_shape_center(const hit_shape *shape) {
+    assert(shape->kind <= HIT_BOX);
+    if (shape->kind == HIT_CAPSULE) return hit_lerp(shape->capsule.a, shape->capsule.b, 0.5);
+    return shape->kind == HIT_SPHERE ? shape->sphere.center : shape->box.center;
+}
+
+double hit_shape_reach(const hit_shape *shape, hit_vec3 point) {
+    assert(shape->kind <= HIT_BOX);
+    if (shape->kind == HIT_SPHERE) return hit_distance(point, shape->sphere.center) + shape->sphere.radius;
+    if (shape->kind == HIT_CAPSULE)
+        return hit_max(hit_distance(point, shape->capsule.a), hit_distance(point, shape->capsule.b)) +
+               shape->capsule.radius;
+    hit_vec3 local = hit_unrotate(shape->box.rotation, hit_sub(point, shape->box.center));
+    return hit_length(hit_along(hit_abs(local), shape->box.size, 0.5));
+}
+
+hit_shape hit_shape_place(const hit_shape *shape, const hit_pose *pose) {
+    assert(shape->kind <= HIT_BOX);
+    hit_shape placed = *shape;
+    if (shape->kind == HIT_SPHERE) {
+        placed.sphere.center = hit_to_world(pose, shape->sphere.center);
+    } else if (shape->kind == HIT_CAPSULE) {
+        placed.capsule.a = hit_to_world(pose, shape->capsule.a);
+        placed.capsule.b = hit_to_world(pose, shape->capsule.b);
+    } else {
+        placed.box.center = hit_to_world(pose, shape->box.center);
+        placed.box.rotation = hit_quat_multiply(pose->rotation, shape->box.rotation);
+    }
+    return placed;
+}

@@ -1,0 +1,95 @@
+// The wide float: as many lanes as the instruction set that this file is compiled for, named by HIT_WIDE_*.
+// Its results may differ in the last bit between sets, so it serves only filters that err towards yes.
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(HIT_WIDE_AVX2)
+#include <immintrin.h>
+
+#define HIT_WIDE(name) name##_avx2
+enum { W_LANES = 8 };
+typedef __m256 wfloat;
+typedef __m256 wmask;
+
+static inline wfloat w_splat(float value) { return _mm256_set1_ps(value); }
+static inline wfloat w_load(const void *floats) { return _mm256_loadu_ps(floats); }
+static inline wfloat w_widen(const uint16_t *values) {
+    return _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)values)));
+}
+static inline wfloat w_mul_add(wfloat a, wfloat b, wfloat c) { return _mm256_fmadd_ps(a, b, c); }
+static inline wfloat w_min(wfloat a, wfloat b) { return _mm256_min_ps(a, b); }
+static inline wfloat w_max(wfloat a, wfloat b) { return _mm256_max_ps(a, b); }
+static inline wmask w_le(wfloat a, wfloat b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
+static inline wmask w_and(wmask a, wmask b) { return _mm256_and_ps(a, b); }
+static inline unsigned w_bits(wmask mask) { return (unsigned)_mm256_movemask_ps(mask); }
+
+#elif defined(HIT_WIDE_SSE2)
+#include <emmintrin.h>
+
+#define HIT_WIDE(name) name##_sse2
+enum { W_LANES = 4 };
+typedef __m128 wfloat;
+typedef __m128 wmask;
+
+static inline wfloat w_splat(float value) { return _mm_set1_ps(value); }
+static inline wfloat w_load(const void *floats) { return _mm_loadu_ps(floats); }
+static inline wfloat w_widen(const uint16_t *values) {
+    return _mm_cvtepi32_ps(_mm_unpacklo_epi16(_mm_loadl_epi64((const void *)values), _mm_setzero_si128()));
+}
+static inline wfloat w_mul_add(wfloat a, wfloat b, wfloat c) { return a * b + c; }
+static inline wfloat w_min(wfloat a, wfloat b) { return _mm_min_ps(a, b); }
+static inline wfloat w_max(wfloat a, wfloat b) { return _mm_max_ps(a, b); }
+static inline wmask w_le(wfloat a, wfloat b) { return _mm_cmple_ps(a, b); }
+static inline wmask w_and(wmask a, wmask b) { return _mm_and_ps(a, b); }
+static inline unsigned w_bits(wmask mask) { return (unsigned)_mm_movemask_ps(mask); }
+
+#elif defined(HIT_WIDE_NEON)
+#include <arm_neon.h>
+
+#define HIT_WIDE(name) name##_neon
+enum { W_LANES = 4 };
+typedef float32x4_t wfloat;
+typedef uint32x4_t wmask;
+
+static inline wfloat w_splat(float value) { return vdupq_n_f32(value); }
+static inline wfloat w_load(const void *floats) { return vreinterpretq_f32_u8(vld1q_u8(floats)); }
+static inline wfloat w_widen(const uint16_t *values) { return vcvtq_f32_u32(vmovl_u16(vld1_u16(values))); }
+static inline wfloat w_mul_add(wfloat a, wfloat b, wfloat c) { return vfmaq_f32(c, a, b); }
+static inline wfloat w_min(wfloat a, wfloat b) { return vminq_f32(a, b); }
+static inline wfloat w_max(wfloat a, wfloat b) { return vmaxq_f32(a, b); }
+static inline wmask w_le(wfloat a, wfloat b) { return vcleq_f32(a, b); }
+static inline wmask w_and(wmask a, wmask b) { return vandq_u32(a, b); }
+static inline unsigned w_bits(wmask mask) { return vaddvq_u32(vandq_u32(mask, (wmask){1, 2, 4, 8})); }
+
+#else
+
+#define HIT_WIDE(name) name##_scalar
+enum { W_LANES = 1 };
+typedef float wfloat;
+typedef bool wmask;
+
+static inline wfloat w_splat(float value) { return value; }
+static inline wfloat w_load(const void *floats) {
+    float value;
+    memcpy(&value, floats, sizeof value);
+    return value;
+}
+static inline wfloat w_widen(const uint16_t *values) { return *values; }
+static inline wfloat w_mul_add(wfloat a, wfloat b, wfloat c) { return a * b + c; }
+static inline wfloat w_min(wfloat a, wfloat b) { return a < b ? a : b; }
+static inline wfloat w_max(wfloat a, wfloat b) { return a > b ? a : b; }
+static inline wmask w_le(wfloat a, wfloat b) { return a <= b; }
+static inline wmask w_and(wmask a, wmask b) { return a && b; }
+static inline unsigned w_bits(wmask mask) { return mask; }
+
+#endif
+
+// GCC and Clang give every one of these types the operators +, - and *.
+static inline wfloat w_of(double value) { return w_splat((float)value); }
+static inline wfloat w_abs(wfloat a) { return w_max(a, -a); }
+static inline wfloat w_min3(wfloat a, wfloat b, wfloat c) { return w_min(w_min(a, b), c); }
+static inline wfloat w_max3(wfloat a, wfloat b, wfloat c) { return w_max(w_max(a, b), c); }
