@@ -1,3 +1,22 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/walk.c)
 hit_layer(world ${sources})
 target_link_libraries(hit_world PUBLIC hit_geometry hit_protocol)
+
+# Builds walk.c for one instruction set, with the compiler flags given. simd.c picks among them at run time.
+function(hit_walk_for set)
+    string(TOUPPER ${set} macro)
+    add_library(hit_walk_${set} OBJECT walk.c)
+    target_compile_definitions(hit_walk_${set} PRIVATE HIT_WIDE_${macro} HIT_WIDE_NAME="${set}")
+    target_compile_options(hit_walk_${set} PRIVATE ${ARGN})
+    target_include_directories(hit_walk_${set} PRIVATE $<TARGET_PROPERTY:hit_world,INCLUDE_DIRECTORIES>)
+    target_sources(hit_world PRIVATE $<TARGET_OBJECTS:hit_walk_${set}>)
+endfunction()
+
+hit_walk_for(scalar -fno-tree-vectorize)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+    hit_walk_for(sse2)
+    hit_walk_for(avx2 -mavx2 -mfma)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    hit_walk_for(neon)
+endif()

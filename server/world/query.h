@@ -9,7 +9,7 @@
 typedef struct hit_scene {
     const hit_level *level;
     const hit_simd *simd;
-    const struct hit_frame_states *earlier, *later;
+    const struct hit_roster *earlier, *later;
     const struct hit_crowd *crowd;
     double fraction;
     bool stepping; // between the latest tick and the present, as projectiles see it
@@ -20,7 +20,7 @@ hit_scene hit_world_scene(hit_world *world, hit_moment at);
 
 // A scene that stays as it is whatever becomes of its world, for a job that resumes. NULL for want of memory.
 hit_scene *hit_scene_keep(const hit_scene *scene);
-void hit_scene_release(hit_scene *kept);
+void hit_scene_release(hit_scene *scene);
 
 // What counts in a query. It borrows all that it points to.
 typedef struct hit_filter {

@@ -1,0 +1,35 @@
+// When projectiles end: a timer wheel for later ticks, and a heap for the tick being stepped.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { HIT_WHEEL_TICKS = 512 };
+
+typedef struct hit_due {
+    double tick;
+    uint32_t order; // breaks ties
+    int32_t slot;
+} hit_due;
+
+// Zeroed, it is empty. It holds at most one entry for each slot.
+typedef struct hit_agenda {
+    struct hit_wheel_link *links; // the wheel's own heads, and then one for each slot
+    hit_due *heap;
+    size_t heap_count;
+} hit_agenda;
+
+bool hit_agenda_reserve(hit_agenda *agenda, size_t slots);
+void hit_agenda_free(hit_agenda *agenda);
+
+// Puts it off until the step that records tick `step`.
+void hit_agenda_defer(hit_agenda *agenda, hit_due due, int64_t step);
+// Only for what is still put off.
+void hit_agenda_cancel(hit_agenda *agenda, int32_t slot);
+// Makes due whatever was put off until this step.
+void hit_agenda_open(hit_agenda *agenda, int64_t step);
+
+void hit_agenda_push(hit_agenda *agenda, hit_due due);
+// Takes the earliest that is due.
+bool hit_agenda_pop(hit_agenda *agenda, hit_due *due);

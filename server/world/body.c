@@ -1,0 +1,87 @@
+#include "world/body.h"
+
+#include "geometry/nearest.h"
+#include "geometry/tolerance.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t text_size(const char *text) { return text ? strlen(text) + 1 : 0; }
+
+static const char *copy_text(char **room, const char *text) {
+    if (!text) return NULL;
+    size_t size = text_size(text);
+    *room += size;
+    return memcpy(*room - size, text, size);
+}
+
+static double level_reach(const hit_shape *shape) {
+    hit_shape flat = *shape;
+    if (shape->kind == HIT_SPHERE) {
+        flat.sphere.center.y = 0;
+    } else if (shape->kind == HIT_CAPSULE) {
+        flat.capsule.a.y = flat.capsule.b.y = 0;
+    } else {
+        hit_bounds bounds = hit_shape_bounds(shape);
+        return hypot(hit_max(-bounds.low.x, bounds.high.x), hit_max(-bounds.low.z, bounds.high.z));
+    }
+    return hit_shape_reach(&flat, hit_splat(0));
+}
+
+hit_kept_body *hit_body_create(const hit_body *body) {
+    const hit_body_def *def = &body->def;
+    size_t count = def->hitbox_count;
+    size_t bytes = sizeof(hit_kept_body) + count * (sizeof(hit_sphere) + sizeof(hit_hitbox)) + text_size(def->name);
+    for (size_t i = 0; i < count; i++) bytes += text_size(def->hitboxes[i].name);
+    hit_kept_body *kept = malloc(bytes);
+    if (!kept) return NULL;
+
+    hit_sphere *spheres = (hit_sphere *)(kept + 1);
+    hit_hitbox *hitboxes = (hit_hitbox *)(spheres + count);
+    char *texts = (char *)(hitboxes + count);
+    *kept =
+        (hit_kept_body){.body = *body, .bounds = HIT_EMPTY_BOUNDS, .spheres = spheres, .holders = 1, .bytes = bytes};
+    kept->body.def.name = copy_text(&texts, def->name);
+    kept->body.def.hitboxes = hitboxes;
+    for (size_t i = 0; i < count; i++) {
+        const hit_shape *shape = &def->hitboxes[i].shape;
+        hitboxes[i] = def->hitboxes[i];
+        hitboxes[i].name = copy_text(&texts, def->hitboxes[i].name);
+        spheres[i].center = hit_shape_center(shape);
+        spheres[i].radius = hit_shape_reach(shape, spheres[i].center);
+        kept->bounds = hit_bounds_join(kept->bounds, hit_shape_bounds(shape));
+        kept->reach = hit_max(kept->reach, hit_shape_reach(shape, hit_splat(0)));
+        kept->level_reach = hit_max(kept->level_reach, level_reach(shape));
+    }
+    return kept;
+}
+
+void hit_body_release(hit_kept_body *kept) {
+    if (--kept->holders == 0) free(kept);
+}
+
+static bool passes_wide(const hit_cast *cast, const hit_sphere *sphere) {
+    hit_vec3 off = hit_cross(hit_sub(sphere->center, cast->line.origin), cast->line.direction);
+    double reach = sphere->radius + cast->radius + 2 * HIT_ON_SURFACE;
+    return hit_dot(off, off) > reach * reach;
+}
+
+int32_t hit_body_cast(const hit_body *body, const hit_cast *cast, hit_touch *touch) {
+    int32_t nearest = -1;
+    for (size_t i = 0; i < body->def.hitbox_count; i++) {
+        hit_touch candidate;
+        if (passes_wide(cast, &hit_kept(body)->spheres[i])) continue;
+        if (!hit_cast_solid(cast, &body->def.hitboxes[i].shape, &candidate)) continue;
+        if (nearest >= 0 && !hit_touch_precedes(&candidate, touch)) continue;
+        *touch = candidate;
+        nearest = (int32_t)i;
+    }
+    return nearest;
+}
+
+double hit_body_distance(const hit_body *body, hit_vec3 point) {
+    double distance = INFINITY;
+    for (size_t i = 0; i < body->def.hitbox_count; i++)
+        distance = hit_min(distance, hit_solid_nearest(&body->def.hitboxes[i].shape, point, distance).distance);
+    return distance;
+}

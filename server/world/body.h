@@ -1,0 +1,27 @@
+// A body as the engine keeps it: one allocation that never changes, shared by every tick in which it appears.
+#pragma once
+
+#include "geometry/cast.h"
+#include "world/entity.h"
+
+typedef struct hit_kept_body {
+    hit_body body;
+    hit_bounds bounds;         // of its hitboxes, in its own space
+    double reach, level_reach; // from its pivot; and from the vertical through its pivot
+    const hit_sphere *spheres; // one round each hitbox
+    size_t holders, bytes;
+    int64_t made_at;               // the latest tick then: until the next, no record has it
+    struct hit_kept_body *retired; // the next that was replaced after the same tick
+} hit_kept_body;
+
+static inline const hit_kept_body *hit_kept(const hit_body *body) { return (const hit_kept_body *)body; }
+
+// With one holder. NULL for want of memory.
+hit_kept_body *hit_body_create(const hit_body *body);
+void hit_body_release(hit_kept_body *kept);
+
+// The nearest hitbox that a cast in the body's own space touches, the lower index first; or -1.
+int32_t hit_body_cast(const hit_body *body, const hit_cast *cast, hit_touch *touch);
+
+// From a point in the body's own space to the surface of its nearest hitbox; negative inside.
+double hit_body_distance(const hit_body *body, hit_vec3 point);

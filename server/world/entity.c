@@ -1,0 +1,160 @@
+#include "world/world_parts.h"
+
+#include <stdlib.h>
+
+static void start_stint(hit_world *world, hit_state *state) {
+    if (++world->last_stint == 0) world->last_stint = 1; // 0 is an empty slot's.
+    state->stint = world->last_stint;
+}
+
+static hit_kept_body *make_body(hit_world *world, const hit_body *body, hit_error *error) {
+    hit_kept_body *kept = hit_body_create(body);
+    if (!kept) {
+        hit_fail_no_memory(error);
+        return NULL;
+    }
+    kept->made_at = world->tick;
+    if (hit_world_charge(world, kept->bytes, error)) return kept;
+    hit_body_release(kept);
+    return NULL;
+}
+
+static bool make_room(hit_world *world, int32_t id, hit_error *error) {
+    if (id == 0 && world->next_id > INT32_MAX)
+        return hit_fail(error, HIT_FULL, "id: the world has used every id that the server may pick");
+    if (id != 0 && hit_entity_find(world, id) != HIT_NO_SLOT)
+        return hit_fail(error, HIT_CONFLICT, "id: %d is in use", id);
+    if (!hit_id_map_reserve(&world->ids)) return hit_fail_no_memory(error);
+    return world->first_free_slot != HIT_NO_SLOT || hit_world_add_slot(world, error);
+}
+
+int32_t hit_entity_spawn(hit_world *world, int32_t id, const hit_body_def *def, const hit_pose *pose,
+                         hit_error *error) {
+    if (!make_room(world, id, error)) return HIT_NO_SLOT;
+    int32_t slot = world->first_free_slot;
+    hit_body body = {*def, id ? id : (int32_t)world->next_id, slot, world->last_serial + 1};
+    hit_kept_body *kept = make_body(world, &body, error);
+    if (!kept) return HIT_NO_SLOT;
+
+    if (id == 0) world->next_id++;
+    world->last_serial++;
+    world->first_free_slot = world->slots[slot].next_free;
+    hit_id_map_add(&world->ids, body.id, slot);
+    world->present.states[slot] = (hit_state){.kept = kept};
+    start_stint(world, &world->present.states[slot]);
+    hit_entity_move(world, slot, pose->position, &pose->rotation);
+    return slot;
+}
+
+int32_t hit_entity_find(const hit_world *world, int32_t id) { return hit_id_map_find(&world->ids, id); }
+
+int32_t hit_entity_slots(const hit_world *world) { return world->present.count; }
+
+hit_entity hit_entity_in(const hit_world *world, int32_t slot) {
+    const hit_state *state = slot == HIT_NO_SLOT ? NULL : hit_roster_state(&world->present, slot);
+    return state ? hit_motion_entity((hit_motion){state, state}, 0) : (hit_entity){0};
+}
+
+static bool has_id(const hit_roster *roster, int32_t slot, int32_t id) {
+    const hit_state *state = hit_roster_state(roster, slot);
+    return state && state->kept->body.id == id;
+}
+
+hit_entity hit_entity_at(const hit_world *world, int32_t id, hit_moment at) {
+    int32_t slot = hit_entity_find(world, id);
+    if (!at.past) return hit_entity_in(world, slot);
+    const hit_roster *earlier = &hit_world_record_of(world, at.earlier)->roster;
+    if (slot == HIT_NO_SLOT || !has_id(earlier, slot, id)) {
+        for (slot = 0; slot < earlier->count && !has_id(earlier, slot, id);) slot++;
+        if (slot == earlier->count) return (hit_entity){0};
+    }
+    const hit_roster *later = &hit_world_record_of(world, at.later)->roster;
+    return hit_motion_entity(hit_motion_towards(&earlier->states[slot], later, slot), at.fraction);
+}
+
+hit_vec3 hit_entity_velocity(const hit_world *world, const hit_body *body, hit_moment at) {
+    int64_t later = at.past ? at.later : world->tick, earlier = at.past && at.earlier < later ? at.earlier : later - 1;
+    if (earlier < 0) return hit_splat(0);
+    const hit_state *from = hit_roster_state(&hit_world_record_of(world, earlier)->roster, body->slot);
+    if (!from || (!at.past && from->stint != world->present.states[body->slot].stint)) return hit_splat(0);
+    hit_motion motion = hit_motion_towards(from, &hit_world_record_of(world, later)->roster, body->slot);
+    return hit_scale(hit_sub(motion.to->position, from->position), world->def.tick_rate / (double)(later - earlier));
+}
+
+hit_vec3 hit_entity_center(const hit_entity *entity, size_t hitbox) {
+    return hit_to_world(&entity->pose, hit_kept(entity->body)->spheres[hitbox].center);
+}
+
+void hit_entity_move(hit_world *world, int32_t slot, hit_vec3 position, const hit_quat *rotation) {
+    hit_state *state = &world->present.states[slot];
+    state->position = position;
+    if (rotation) {
+        state->rotation[0] = (float)rotation->x;
+        state->rotation[1] = (float)rotation->y;
+        state->rotation[2] = (float)rotation->z;
+        state->rotation[3] = (float)rotation->w;
+    }
+    hit_world_note_move(world, slot);
+}
+
+bool hit_entity_update(hit_world *world, int32_t slot, const hit_body_def *def, hit_error *error) {
+    hit_state *state = &world->present.states[slot];
+    hit_body body = state->kept->body;
+    body.def = *def;
+    hit_kept_body *kept = make_body(world, &body, error);
+    if (!kept) return false;
+    hit_world_retire(world, state->kept);
+    state->kept = kept;
+    hit_world_note_move(world, slot);
+    return true;
+}
+
+void hit_entity_teleport(hit_world *world, int32_t slot) { start_stint(world, &world->present.states[slot]); }
+
+hit_beacon *hit_entity_beacon(hit_world *world, int32_t slot) {
+    hit_beacon *beacon = world->slots[slot].beacon;
+    if (!beacon) {
+        beacon = world->slots[slot].beacon = malloc(sizeof *beacon);
+        if (!beacon) return NULL;
+        *beacon = (hit_beacon){.holders = 1, .id = world->present.states[slot].kept->body.id, .slot = slot};
+    }
+    beacon->holders++;
+    return beacon;
+}
+
+void hit_beacon_release(hit_beacon *beacon) {
+    if (--beacon->holders == 0) free(beacon);
+}
+
+static void end_life(hit_world *world, int32_t slot) {
+    hit_beacon *beacon = world->slots[slot].beacon;
+    if (!beacon) return;
+    hit_entity entity = hit_entity_in(world, slot);
+    if (entity.body) beacon->last_place = hit_entity_center(&entity, 0);
+    beacon->slot = HIT_NO_SLOT;
+    hit_beacon_release(beacon);
+    world->slots[slot].beacon = NULL;
+}
+
+void hit_entity_set_dead(hit_world *world, int32_t slot, bool dead) {
+    hit_state *state = &world->present.states[slot];
+    if (state->dead == dead) return;
+    state->dead = dead;
+    start_stint(world, state);
+    if (dead) {
+        end_life(world, slot);
+    } else {
+        state->life++;
+        hit_world_note_move(world, slot);
+    }
+}
+
+void hit_entity_remove(hit_world *world, int32_t slot) {
+    hit_state *state = &world->present.states[slot];
+    end_life(world, slot);
+    hit_id_map_remove(&world->ids, state->kept->body.id);
+    hit_world_retire(world, state->kept);
+    *state = (hit_state){0};
+    world->slots[slot].next_free = world->first_free_slot;
+    world->first_free_slot = slot;
+}

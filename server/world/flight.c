@@ -1,0 +1,196 @@
+#include "world/flight.h"
+
+#include "world/search.h"
+
+// A curve is cast as chords that stray no farther from it than this.
+#define FINEST_SAG 1e-5
+// Chords that stray farther than this are halved unasked: a ball that thick would touch too much to tell anything.
+#define COARSEST_SAG 0.1
+
+enum { MOST_HALVINGS = 24 };
+
+hit_vec3 hit_path_point(const hit_path *path, double t) {
+    return t == 1 ? path->to : hit_along(hit_lerp(path->from, path->to, t), path->bulge, 4 * t * (1 - t));
+}
+
+hit_vec3 hit_path_direction(const hit_path *path, double t) {
+    return hit_unit_or(hit_along(hit_sub(path->to, path->from), path->bulge, 4 - 8 * t), hit_vec(0, 0, 1));
+}
+
+// A flight as something that it may hit sees it: in the world's space for the level, in its own for an entity.
+typedef struct curve curve;
+struct curve {
+    const hit_flyer *flyer;
+    hit_vec3 (*point)(const curve *curve, double t);
+    bool (*cast)(const curve *curve, const hit_cast *cast, hit_contact *contact);
+};
+
+typedef struct chord {
+    double t[2];
+    hit_vec3 end[2];
+    double sag; // the most by which the curve strays from it
+} chord;
+
+static hit_cast cast_along(const chord *piece, double radius) {
+    return (hit_cast){.line = hit_line_towards(piece->end[0], piece->end[1]),
+                      .reach = hit_distance(piece->end[0], piece->end[1]),
+                      .radius = radius};
+}
+
+static bool chord_hits(const curve *flight, const chord *piece, hit_impact *impact) {
+    hit_cast cast = cast_along(piece, flight->flyer->radius);
+    double lasts = piece->t[1] - piece->t[0];
+    cast.continues = piece->t[0] > 0;
+    cast.sliding = flight->flyer->sliding;
+    cast.span = lasts > 0 ? cast.reach * (1 - piece->t[0]) / lasts : 0;
+    if (!flight->cast(flight, &cast, &impact->contact)) return false;
+    impact->t = piece->t[0] + (cast.reach > 0 ? lasts * impact->contact.distance / cast.reach : 0);
+    return true;
+}
+
+// Halves the curve only where a ball thick enough to hold it touches something, so a miss is quick and a hit exact.
+static bool follow(const curve *flight, double from_t, double to_t, double sag, hit_impact *impact) {
+    chord pending[MOST_HALVINGS + 1];
+    pending[0] = (chord){{from_t, to_t}, {flight->point(flight, from_t), flight->point(flight, to_t)}, sag};
+    for (int count = 1; count > 0;) {
+        chord piece = pending[--count];
+        if (piece.sag <= FINEST_SAG || count == MOST_HALVINGS) {
+            if (chord_hits(flight, &piece, impact)) return true;
+            continue;
+        }
+        if (piece.sag <= COARSEST_SAG) {
+            hit_cast thick = cast_along(&piece, flight->flyer->radius + piece.sag);
+            if (!flight->cast(flight, &thick, &impact->contact)) continue;
+        }
+        double t = (piece.t[0] + piece.t[1]) / 2;
+        hit_vec3 middle = flight->point(flight, t);
+        pending[count++] = (chord){{t, piece.t[1]}, {middle, piece.end[1]}, piece.sag / 4};
+        pending[count++] = (chord){{piece.t[0], t}, {piece.end[0], middle}, piece.sag / 4};
+    }
+    return false;
+}
+
+static void measure_from_start(const hit_flyer *flyer, hit_impact *impact) {
+    impact->contact.distance = hit_distance(flyer->path.from, hit_path_point(&flyer->path, impact->t));
+}
+
+typedef struct level_curve {
+    curve curve;
+    const hit_scene *scene;
+    uint32_t mask;
+} level_curve;
+
+static hit_vec3 point_in_world(const curve *flight, double t) { return hit_path_point(&flight->flyer->path, t); }
+
+static bool cast_at_level(const curve *flight, const hit_cast *cast, hit_contact *contact) {
+    const level_curve *level = (const level_curve *)flight;
+    return hit_cast_level(level->scene, cast, level->mask, contact);
+}
+
+bool hit_flight_meets_level(const hit_scene *scene, const hit_flyer *flyer, uint32_t mask, hit_impact *impact) {
+    level_curve level = {{flyer, point_in_world, cast_at_level}, scene, mask};
+    if (!follow(&level.curve, 0, 1, hit_length(flyer->path.bulge), impact)) return false;
+    measure_from_start(flyer, impact);
+    return true;
+}
+
+typedef struct entity_curve {
+    curve curve;
+    const hit_leg *leg;
+    hit_motion motion;
+} entity_curve;
+
+static hit_pose pose_at(const entity_curve *entity, double t) {
+    const hit_leg *leg = entity->leg;
+    double along = leg->t[1] > leg->t[0] ? (t - leg->t[0]) / (leg->t[1] - leg->t[0]) : 0;
+    return hit_motion_entity(entity->motion, leg->fraction[0] + along * (leg->fraction[1] - leg->fraction[0])).pose;
+}
+
+static hit_vec3 point_in_entity(const curve *flight, double t) {
+    hit_pose pose = pose_at((const entity_curve *)flight, t);
+    return hit_to_local(&pose, point_in_world(flight, t));
+}
+
+static bool cast_at_entity(const curve *flight, const hit_cast *cast, hit_contact *contact) {
+    const hit_state *state = ((const entity_curve *)flight)->motion.from;
+    hit_touch touch;
+    int32_t hitbox = hit_body_cast(&state->kept->body, cast, &touch);
+    if (hitbox < 0) return false;
+    *contact = (hit_contact){
+        touch.distance, hit_touch_point(cast, &touch), touch.normal, -1, hitbox, &state->kept->body, state->life};
+    return true;
+}
+
+typedef struct leg_search {
+    hit_search search;
+    const hit_flyer *flyer;
+    const hit_leg *leg;
+    const chord *whole;
+    hit_impact *first;
+    bool found;
+} leg_search;
+
+// The part of a line, from 0 to 1, that is within `reach` of the origin. False if there is none.
+static bool part_near_origin(hit_vec3 from, hit_vec3 travel, double reach, double part[2]) {
+    double travel_squared = hit_dot(travel, travel);
+    double closest = travel_squared > 1e-12 ? -hit_dot(from, travel) / travel_squared : 0;
+    hit_vec3 off = hit_along(from, travel, closest);
+    double spare_squared = reach * reach - hit_dot(off, off);
+    if (spare_squared < 0) return false;
+    double half = travel_squared > 1e-12 ? sqrt(spare_squared / travel_squared) : 1;
+    part[0] = hit_max(closest - half, 0);
+    part[1] = hit_min(closest + half, 1);
+    return part[0] <= part[1];
+}
+
+static void try_entity(hit_search *search, hit_motion motion) {
+    leg_search *flight = (leg_search *)search;
+    const hit_leg *leg = flight->leg;
+    const chord *whole = flight->whole;
+    hit_vec3 from = hit_sub(whole->end[0], hit_lerp(motion.from->position, motion.to->position, leg->fraction[0]));
+    hit_vec3 to = hit_sub(whole->end[1], hit_lerp(motion.from->position, motion.to->position, leg->fraction[1]));
+    double reach = motion.from->kept->reach + flight->flyer->radius + whole->sag + HIT_CELL_MARGIN, part[2];
+    if (!part_near_origin(from, hit_sub(to, from), reach, part)) return;
+
+    // A curve strays from its chord by an eighth of its acceleration at most. In a turning entity's space there are
+    // a centripetal and a Coriolis part besides the path's own.
+    double sag = whole->sag;
+    if (hit_motion_turns(motion)) {
+        double turn = hit_quat_angle(hit_state_rotation(motion.from), hit_state_rotation(motion.to)) *
+                      (leg->fraction[1] - leg->fraction[0]);
+        sag += turn * (turn * (reach + whole->sag) + 2 * (hit_distance(from, to) + 4 * whole->sag)) / 8;
+    }
+    entity_curve entity = {{flight->flyer, point_in_entity, cast_at_entity}, leg, motion};
+    double lasts = leg->t[1] - leg->t[0], share = part[1] - part[0];
+    hit_impact impact;
+    if (!follow(&entity.curve, leg->t[0] + part[0] * lasts, leg->t[0] + part[1] * lasts, sag * share * share, &impact))
+        return;
+
+    if (flight->found) {
+        double lead = flight->first->t - impact.t;
+        bool tie = fabs(lead) <= 1e-9 * lasts;
+        if (tie ? impact.contact.body->id > flight->first->contact.body->id : lead < 0) return;
+    }
+    hit_pose pose = pose_at(&entity, impact.t);
+    impact.contact.point = hit_to_world(&pose, impact.contact.point);
+    impact.contact.normal = hit_rotate(pose.rotation, impact.contact.normal);
+    *flight->first = impact;
+    flight->found = true;
+}
+
+bool hit_flight_meets_entity(const hit_scene *scene, const hit_flyer *flyer, const hit_leg *leg,
+                             const hit_filter *filter, hit_impact *impact) {
+    double lasts = leg->t[1] - leg->t[0];
+    chord whole = {{leg->t[0], leg->t[1]},
+                   {hit_path_point(&flyer->path, leg->t[0]), hit_path_point(&flyer->path, leg->t[1])},
+                   hit_length(flyer->path.bulge) * lasts * lasts};
+    hit_cast thick = cast_along(&whole, flyer->radius + whole.sag);
+    leg_search flight = {{{thick.line, hit_splat(thick.radius), thick.reach}, scene, filter, .entity = try_entity},
+                         flyer,
+                         leg,
+                         &whole,
+                         impact};
+    hit_search_entities(&flight.search);
+    if (flight.found) measure_from_start(flyer, impact);
+    return flight.found;
+}

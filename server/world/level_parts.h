@@ -1,0 +1,16 @@
+// A level as the engine's own files see it.
+#pragma once
+
+#include "protocol/arena.h"
+#include "world/level.h"
+#include "world/triangle_grid.h"
+
+struct hit_level {
+    size_t holders;
+    hit_level_def contents;
+    uint32_t layers; // of all its colliders together
+    hit_faces faces;
+    hit_grid solid_grid;    // ids are colliders, of every shape but a mesh
+    hit_grid triangle_grid; // ids are faces
+    hit_arena memory;       // holds `contents` and `faces`
+};

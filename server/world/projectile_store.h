@@ -1,0 +1,53 @@
+// Where projectiles are kept, and how one is found by its id.
+#pragma once
+
+#include "world/agenda.h"
+#include "world/flight.h"
+#include "world/world_parts.h"
+
+typedef struct hit_projectile {
+    int64_t id; // 0 in an empty slot
+    hit_vec3 from, bulge;
+    double departure, arrival, duration;
+    hit_beacon *beacon; // NULL if it flies free
+} hit_projectile;
+
+// The rest of a free projectile. Locked ones never touch theirs.
+typedef struct hit_free_part {
+    hit_flyer flyer;
+    double departure, ticks; // `ticks` is how long the whole path takes
+    double last_tick;        // when it meets the level, or else arrives
+    uint32_t mask;
+    int32_t place;    // in the list of those flying
+    uint64_t shooter; // a serial, as are the ignored: an id that is used again is a new entity
+    uint64_t *ignored;
+    size_t ignored_count;
+    bool meets_level, meets_entity;
+    hit_impact level_impact, entity_impact;
+} hit_free_part;
+
+// Zeroed, it is empty.
+typedef struct hit_projectile_store {
+    hit_projectile *projectiles; // by slot
+    hit_free_part *free_parts;   // by slot
+    int32_t *flying;             // the slots of the free ones
+    int32_t *spare;              // empty slots below `slot_count`
+    int32_t *by_id;              // slot + 1, at the id modulo twice the capacity; ids that would collide are skipped
+    int32_t count, flying_count, slot_count, capacity;
+    int64_t last_id;
+    hit_agenda agenda;
+} hit_projectile_store;
+
+// Makes room for one more, or names the limit.
+bool hit_store_reserve(hit_projectile_store *store, hit_error *error);
+
+// Gives it an id, and returns its slot. The caller fills in a free one's part, all but `place`.
+int32_t hit_store_add(hit_projectile_store *store, const hit_projectile *projectile);
+
+// The slot, or HIT_NO_SLOT.
+int32_t hit_store_find(const hit_projectile_store *store, int64_t id);
+
+// Also lets go of its beacon, or its list of the ignored.
+void hit_store_remove(hit_projectile_store *store, int32_t slot);
+
+void hit_store_free(hit_projectile_store *store);

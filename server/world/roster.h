@@ -1,0 +1,77 @@
+// The entities of one tick, or of the present, and how they move from one roster to another.
+#pragma once
+
+#include "world/body.h"
+
+// It is copied for every entity at every tick, so it is kept small.
+typedef struct hit_state {
+    hit_vec3 position;
+    float rotation[4];
+    hit_kept_body *kept; // NULL in an empty slot
+    uint32_t stint;      // the same from one state to another only if it moved between them without a jump
+    uint32_t life : 31, dead : 1;
+} hit_state;
+
+typedef struct hit_roster {
+    hit_state *states; // by slot
+    int32_t count;
+} hit_roster;
+
+// An entity's way from one state to another, which is the same one if it stays put.
+typedef struct hit_motion {
+    const hit_state *from, *to;
+} hit_motion;
+
+// NULL for an empty slot.
+static inline const hit_state *hit_roster_state(const hit_roster *roster, int32_t slot) {
+    return slot < roster->count && roster->states[slot].kept ? &roster->states[slot] : NULL;
+}
+
+static inline hit_motion hit_motion_towards(const hit_state *from, const hit_roster *later, int32_t slot) {
+    bool unbroken = slot < later->count && later->states[slot].stint == from->stint;
+    return (hit_motion){from, unbroken ? &later->states[slot] : from};
+}
+
+// Whether `now` is alive, and in the life in which `then` was.
+static inline bool hit_state_lives_on(const hit_state *then, const hit_state *now) {
+    if (!then || !now || now->dead) return false;
+    return then->stint == now->stint || (then->life == now->life && then->kept->body.serial == now->kept->body.serial);
+}
+
+// Unit length only to the precision of a float.
+static inline hit_quat hit_state_rotation(const hit_state *state) {
+    return (hit_quat){state->rotation[0], state->rotation[1], state->rotation[2], state->rotation[3]};
+}
+
+static inline bool hit_motion_turns(hit_motion motion) {
+    const float *from = motion.from->rotation, *to = motion.to->rotation;
+    return from[0] != to[0] || from[1] != to[1] || from[2] != to[2] || from[3] != to[3];
+}
+
+static inline hit_entity hit_motion_entity(hit_motion motion, double fraction) {
+    const hit_state *from = motion.from;
+    hit_quat rotation = hit_state_rotation(from);
+    rotation = fraction > 0 && hit_motion_turns(motion) ? hit_slerp(rotation, hit_state_rotation(motion.to), fraction)
+                                                        : hit_quat_normalize(rotation);
+    hit_pose pose = {hit_lerp(from->position, motion.to->position, fraction), rotation};
+    return (hit_entity){&from->kept->body, pose, from->life, from->dead};
+}
+
+// Bounds that hold its hitboxes all the way. A turning hitbox passes outside both of its poses, so it is bounded by
+// a cylinder about the pivot while the entity stays upright, and else by a sphere.
+static inline hit_bounds hit_motion_bounds(hit_motion motion) {
+    const hit_kept_body *kept = motion.from->kept;
+    const float *from = motion.from->rotation, *to = motion.to->rotation;
+    hit_bounds own = kept->bounds;
+    if (!hit_motion_turns(motion)) {
+        bool turned = from[0] != 0 || from[1] != 0 || from[2] != 0;
+        if (turned) own = hit_bounds_rotate(own, hit_quat_normalize(hit_state_rotation(motion.from)));
+    } else if (from[0] == 0 && from[2] == 0 && to[0] == 0 && to[2] == 0) {
+        own.low.x = own.low.z = -kept->level_reach;
+        own.high.x = own.high.z = kept->level_reach;
+    } else {
+        own = hit_bounds_around(hit_splat(0), hit_splat(kept->reach));
+    }
+    hit_bounds pivot = hit_bounds_between(motion.from->position, motion.to->position);
+    return (hit_bounds){hit_add(pivot.low, own.low), hit_add(pivot.high, own.high)};
+}

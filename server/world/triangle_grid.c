@@ -1,0 +1,170 @@
+#include "world/triangle_grid.h"
+
+#include "protocol/buffer.h"
+
+#include <stdlib.h>
+
+enum { ONE_CELL_TRIANGLES = 32, MOST_CLIPPED_CORNERS = 8 };
+
+// Blocks may take this many lanes for each triangle, and this many more; past that the cells are made larger.
+enum { LANES_PER_TRIANGLE = 3, SPARE_LANES = 1 << 18 };
+
+typedef struct listing {
+    uint32_t cell, face;
+} listing;
+
+// What is left of a triangle after it is cut to a slab or two.
+typedef struct piece {
+    hit_vec3 corners[MOST_CLIPPED_CORNERS];
+    int count;
+} piece;
+
+// The part of `whole` on one side of a plane: above `limit` on that axis if `side` is 1, below if it is -1.
+static void clip(const piece *whole, int axis, double side, double limit, piece *part) {
+    part->count = 0;
+    for (int i = 0, before = whole->count - 1; i < whole->count; before = i++) {
+        hit_vec3 a = whole->corners[before], b = whole->corners[i];
+        double over_a = side * (a.axis[axis] - limit), over_b = side * (b.axis[axis] - limit);
+        if ((over_a < 0) != (over_b < 0) && part->count < MOST_CLIPPED_CORNERS)
+            part->corners[part->count++] = hit_lerp(a, b, over_a / (over_a - over_b));
+        if (over_b >= 0 && part->count < MOST_CLIPPED_CORNERS) part->corners[part->count++] = b;
+    }
+}
+
+typedef struct cell_run {
+    int first, last;
+} cell_run;
+
+static cell_run cells_along(const hit_grid *grid, const piece *shape, int axis) {
+    if (shape->count == 0) return (cell_run){0, -1};
+    double low = INFINITY, high = -INFINITY;
+    for (int i = 0; i < shape->count; i++) {
+        low = hit_min(low, shape->corners[i].axis[axis]);
+        high = hit_max(high, shape->corners[i].axis[axis]);
+    }
+    return (cell_run){hit_grid_locate(grid, axis, low - HIT_CELL_MARGIN),
+                      hit_grid_locate(grid, axis, high + HIT_CELL_MARGIN)};
+}
+
+// The part of `whole` in one of the slabs of cells that it spans: `whole` itself, or else `part`.
+static const piece *slab(const hit_grid *grid, const piece *whole, int axis, cell_run run, int cell, piece *part) {
+    if (run.first == run.last) return whole;
+    double low = grid->corner.axis[axis] + cell * grid->cell_size.axis[axis];
+    piece upper;
+    clip(whole, axis, 1, low - HIT_CELL_MARGIN, &upper);
+    clip(&upper, axis, -1, low + grid->cell_size.axis[axis] + HIT_CELL_MARGIN, part);
+    return part;
+}
+
+static void list_triangle(hit_grid *grid, hit_triangle triangle, uint32_t face, hit_buffer *listings) {
+    piece whole, layer_part, row_part;
+    whole.corners[0] = triangle.a;
+    whole.corners[1] = triangle.b;
+    whole.corners[2] = triangle.c;
+    whole.count = 3;
+    cell_run layers = cells_along(grid, &whole, 2);
+    for (int z = layers.first; z <= layers.last; z++) {
+        const piece *layer = slab(grid, &whole, 2, layers, z, &layer_part);
+        cell_run rows = cells_along(grid, layer, 1);
+        for (int y = rows.first; y <= rows.last; y++) {
+            cell_run row = cells_along(grid, slab(grid, layer, 1, rows, y, &row_part), 0);
+            for (int x = row.first; x <= row.last; x++) {
+                listing entry = {(uint32_t)hit_grid_cell(grid, x, y, z), face};
+                grid->starts[entry.cell]++;
+                hit_buffer_append(listings, &entry, sizeof entry);
+            }
+        }
+    }
+}
+
+// Lists the triangles, and leaves in `starts` each cell's first lane. False if that takes too many lanes.
+static bool list_all(hit_grid *grid, const hit_item *items, size_t count, const hit_faces *faces,
+                     hit_buffer *listings) {
+    size_t most_lanes = LANES_PER_TRIANGLE * count + SPARE_LANES, lanes = 0;
+    listings->size = 0;
+    for (size_t n = 0; n < count; n++) {
+        list_triangle(grid, hit_face_triangle(faces, items[n].id), items[n].id, listings);
+        if (listings->size > most_lanes * sizeof(listing)) return false;
+    }
+    for (size_t cell = 0, cell_count = hit_grid_cell_count(grid); cell <= cell_count; cell++) {
+        size_t listed = grid->starts[cell];
+        grid->starts[cell] = (uint32_t)lanes;
+        lanes += (listed + HIT_BLOCK - 1) / HIT_BLOCK * HIT_BLOCK;
+    }
+    return lanes <= most_lanes;
+}
+
+static uint32_t tag_for(uint32_t face, double size) {
+    float rounded_up = (float)(2 * size);
+    uint32_t bits;
+    memcpy(&bits, &rounded_up, sizeof bits);
+    return (bits & ~(uint32_t)HIT_TAG_ID_MASK) | face;
+}
+
+static void put(hit_grid *grid, uint32_t lane, const hit_vec3 corners[3], uint32_t tag) {
+    hit_triangle_block *block = &grid->triangles[lane / HIT_BLOCK];
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < 3; i++) block->corners[axis][i][lane % HIT_BLOCK] = (float)corners[i].axis[axis];
+    block->tags[lane % HIT_BLOCK] = tag;
+}
+
+static bool pack(hit_grid *grid, const hit_faces *faces, const listing *listings, size_t count) {
+    size_t cell_count = hit_grid_cell_count(grid);
+    if (!hit_grid_reserve_blocks(grid, grid->starts[cell_count] / HIT_BLOCK * sizeof(hit_triangle_block))) return false;
+
+    hit_vec3 center = hit_grid_center(grid);
+    // The filter's allowance counts on no triangle being smaller than its own rounding.
+    double least_size = HIT_CELL_MARGIN + 1e-6 * hit_largest(hit_sub(grid->bounds.high, center));
+    for (size_t n = 0; n < count; n++) {
+        hit_triangle triangle = hit_face_triangle(faces, listings[n].face);
+        hit_vec3 corners[3] = {hit_sub(triangle.a, center), hit_sub(triangle.b, center), hit_sub(triangle.c, center)};
+        hit_bounds bounds = hit_bounds_add(hit_bounds_between(triangle.a, triangle.b), triangle.c);
+        double size = hit_max(hit_largest(hit_sub(bounds.high, bounds.low)), least_size);
+        put(grid, grid->starts[listings[n].cell]++, corners, tag_for(listings[n].face, size));
+    }
+
+    // Each start has moved to the end of its cell's triangles. Pad from there, and turn lanes into blocks.
+    const hit_vec3 nowhere[3] = {hit_splat(HIT_NOWHERE), hit_splat(HIT_NOWHERE), hit_splat(HIT_NOWHERE)};
+    uint32_t block = 0;
+    for (size_t cell = 0; cell <= cell_count; cell++) {
+        uint32_t lane = grid->starts[cell];
+        while (lane % HIT_BLOCK != 0) put(grid, lane++, nowhere, tag_for(0, 1));
+        grid->starts[cell] = block;
+        block = lane / HIT_BLOCK;
+    }
+    return true;
+}
+
+static double choose_cell_size(const hit_grid *grid, const hit_item *items, size_t count, const hit_faces *faces) {
+    if (count <= ONE_CELL_TRIANGLES) return INFINITY;
+    (void)items, (void)faces;
+    if (getenv("CELL")) return atof(getenv("CELL"));
+    return hit_grid_size_for(grid, (double)count);
+}
+
+static bool fill(hit_grid *grid, const hit_item *items, size_t count, const void *faces) {
+    hit_buffer listings = {0};
+    double cell_size = choose_cell_size(grid, items, count, faces);
+    bool divided;
+    do {
+        divided = hit_grid_divide(grid, cell_size);
+        cell_size *= 1.4;
+    } while (divided && !list_all(grid, items, count, faces, &listings));
+    bool packed = divided && !listings.failed &&
+                  pack(grid, faces, (const listing *)listings.bytes, listings.size / sizeof(listing));
+    hit_buffer_free(&listings);
+    return packed;
+}
+
+bool hit_triangle_grid_build(hit_grid *grid, const hit_faces *faces) {
+    if (faces->count == 0) return true;
+    hit_item *items = malloc(faces->count * sizeof *items);
+    if (!items) return false;
+    for (uint32_t id = 0; id < faces->count; id++) {
+        hit_triangle triangle = hit_face_triangle(faces, id);
+        items[id] = hit_item_make(hit_bounds_add(hit_bounds_between(triangle.a, triangle.b), triangle.c), id);
+    }
+    bool built = hit_grid_build(grid, items, faces->count, fill, faces);
+    free(items);
+    return built;
+}

@@ -1,0 +1,24 @@
+// Walks through grids. walk.c is compiled once for each instruction set.
+#pragma once
+
+#include "geometry/entry.h"
+#include "world/grid.h"
+#include "world/simd.h"
+
+// A box that moves along a line; with no size it is a ray, and with no reach a region.
+typedef struct hit_probe {
+    hit_line line;
+    hit_vec3 half;
+    double reach; // a visit may shorten it, or end the walk by making it negative
+} hit_probe;
+
+// Called for everything that the probe may touch, roughly nearest first, and perhaps more than once.
+typedef void hit_visit(hit_probe *probe, uint32_t id);
+
+struct hit_simd {
+    const char *name;
+    void (*walk_boxes)(const hit_grid *grid, hit_probe *probe, hit_visit *visit);
+    void (*walk_triangles)(const hit_grid *grid, hit_probe *probe, hit_visit *visit);
+};
+
+extern const hit_simd hit_simd_scalar, hit_simd_sse2, hit_simd_avx2, hit_simd_neon;

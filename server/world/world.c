@@ -1,0 +1,190 @@
+#include "world/world_parts.h"
+
+#include "world/resize.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// A state, and its usual share of the tick's crowds.
+enum { HISTORY_BYTES_PER_STATE = sizeof(hit_state) + 32, FEWEST_SLOTS = 16 };
+
+// Ticks are counted in doubles on the way in: `history` times the rate should not lose one to rounding.
+#define TICK_ROUNDING 1e-9
+
+bool hit_world_charge(hit_world *world, size_t bytes, hit_error *error) {
+    hit_budget *budget = world->def.budget;
+    if (!budget) return true;
+    if (budget->used + bytes > budget->limit)
+        return hit_fail(error, HIT_FULL, "history: the server is at its limit of %zu MiB of history",
+                        budget->limit >> 20);
+    budget->used += bytes;
+    world->charged += bytes;
+    return true;
+}
+
+void hit_world_refund(hit_world *world, size_t bytes) {
+    if (!world->def.budget) return;
+    world->def.budget->used -= bytes;
+    world->charged -= bytes;
+}
+
+hit_world *hit_world_create(const hit_world_def *def, hit_error *error) {
+    // The oldest moment lies between two ticks, and its velocity looks one further back.
+    int32_t record_count = (int32_t)ceil(def->history * def->tick_rate - TICK_ROUNDING) + 2;
+    hit_world *world = malloc(sizeof *world);
+    hit_record *records = calloc(record_count, sizeof *records);
+    if (!world || !records) {
+        free(world);
+        free(records);
+        hit_fail_no_memory(error);
+        return NULL;
+    }
+    *world = (hit_world){.def = *def,
+                         .records = records,
+                         .record_count = record_count,
+                         .first_free_slot = HIT_NO_SLOT,
+                         .next_id = HIT_FIRST_SERVER_ID};
+    hit_level_hold(def->level);
+    if (!def->simd) world->def.simd = hit_simd_best();
+    if (hit_world_charge(world, record_count * sizeof *records, error)) return world;
+    hit_world_destroy(world);
+    return NULL;
+}
+
+static void release_body(hit_world *world, hit_kept_body *kept) {
+    hit_world_refund(world, kept->bytes);
+    hit_body_release(kept);
+}
+
+static void release_retired(hit_world *world, hit_record *record) {
+    while (record->retired) {
+        hit_kept_body *kept = record->retired;
+        record->retired = kept->retired;
+        release_body(world, kept);
+    }
+}
+
+void hit_world_retire(hit_world *world, hit_kept_body *kept) {
+    if (kept->made_at == world->tick) {
+        release_body(world, kept);
+        return;
+    }
+    hit_record *latest = hit_world_record_of(world, world->tick);
+    kept->retired = latest->retired;
+    latest->retired = kept;
+}
+
+static void free_crowd(hit_crowd *crowd) {
+    if (crowd) hit_grid_free(&crowd->grid);
+    free(crowd);
+}
+
+void hit_world_destroy(hit_world *world) {
+    if (!world) return;
+    for (int32_t slot = 0; slot < world->present.count; slot++)
+        if (world->present.states[slot].kept) hit_entity_remove(world, slot);
+    for (hit_record *record = world->records; record < world->records + world->record_count; record++) {
+        release_retired(world, record);
+        free_crowd(record->to_next);
+        free_crowd(record->to_later);
+        free(record->roster.states);
+    }
+    hit_world_refund(world, world->charged);
+    hit_grid_free(&world->present_crowd.grid);
+    hit_grid_free(&world->step_crowd.grid);
+    hit_id_map_free(&world->ids);
+    hit_level_release(world->def.level);
+    free(world->present_crowd.moved);
+    free(world->present.states);
+    free(world->slots);
+    free(world->items);
+    free(world->records);
+    free(world);
+}
+
+static bool grow_slots(hit_world *world) {
+    int32_t capacity = world->slot_capacity ? 2 * world->slot_capacity : FEWEST_SLOTS;
+    bool ok = true;
+    world->present.states = hit_resized(world->present.states, capacity, sizeof(hit_state), &ok);
+    world->present_crowd.moved = hit_resized(world->present_crowd.moved, capacity, sizeof(int32_t), &ok);
+    world->slots = hit_resized(world->slots, capacity, sizeof(hit_slot), &ok);
+    world->items = hit_resized(world->items, capacity, sizeof(hit_item), &ok);
+    for (hit_record *record = world->records; record < world->records + world->record_count; record++)
+        record->roster.states = hit_resized(record->roster.states, capacity, sizeof(hit_state), &ok);
+    if (ok) world->slot_capacity = capacity;
+    return ok;
+}
+
+bool hit_world_add_slot(hit_world *world, hit_error *error) {
+    int32_t slot = world->present.count;
+    if (slot == HIT_MAX_ENTITIES)
+        return hit_fail(error, HIT_FULL, "entities: the world is at its limit of %d entities", HIT_MAX_ENTITIES);
+    size_t bytes = (size_t)world->record_count * HISTORY_BYTES_PER_STATE;
+    if (!hit_world_charge(world, bytes, error)) return false;
+    if (slot == world->slot_capacity && !grow_slots(world)) {
+        hit_world_refund(world, bytes);
+        return hit_fail_no_memory(error);
+    }
+    world->present.states[slot] = (hit_state){0};
+    world->slots[slot] = (hit_slot){.next_free = world->first_free_slot};
+    world->first_free_slot = slot;
+    world->present.count++;
+    return true;
+}
+
+const hit_world_def *hit_world_settings(const hit_world *world) { return &world->def; }
+
+int64_t hit_world_tick(const hit_world *world) { return world->tick; }
+
+double hit_world_oldest(const hit_world *world) {
+    double kept = hit_min(world->def.history * world->def.tick_rate, world->record_count - 2);
+    return hit_max((double)world->tick - kept, 0);
+}
+
+void hit_world_record(hit_world *world) {
+    hit_record *record = hit_world_record_of(world, ++world->tick);
+    release_retired(world, record);
+    record->roster.count = world->present.count;
+    if (world->present.count > 0)
+        memcpy(record->roster.states, world->present.states, world->present.count * sizeof(hit_state));
+    if (record->to_next) record->to_next->built = false;
+    if (record->to_later) record->to_later->built = false;
+}
+
+static hit_moment whole_tick(int64_t tick) { return (hit_moment){true, tick, tick, 0}; }
+
+static bool fail_too_old(const hit_world *world, double tick, hit_error *error) {
+    return hit_fail(error, HIT_INVALID, "at: tick %.15g is older than the history, which starts at %.15g", tick,
+                    hit_world_oldest(world));
+}
+
+static bool fail_too_late(const hit_world *world, double tick, hit_error *error) {
+    return hit_fail(error, HIT_INVALID, "at: tick %.15g has not come yet; the latest is %lld", tick,
+                    (long long)world->tick);
+}
+
+bool hit_world_moment(const hit_world *world, double tick, hit_moment *moment, hit_error *error) {
+    double oldest = hit_world_oldest(world), latest = (double)world->tick;
+    if (tick >= latest + 1) return fail_too_late(world, tick, error);
+    if (tick < oldest - TICK_ROUNDING) return fail_too_old(world, tick, error);
+    tick = hit_clamp(tick, oldest, latest);
+    int64_t earlier = (int64_t)tick;
+    double fraction = tick - (double)earlier;
+    *moment = fraction > 0 ? (hit_moment){true, earlier, earlier + 1, fraction} : whole_tick(earlier);
+    return true;
+}
+
+bool hit_world_moment_between(const hit_world *world, int64_t earlier, int64_t later, double fraction,
+                              hit_moment *moment, hit_error *error) {
+    if (later < earlier) return hit_fail(error, HIT_INVALID, "at: the first tick must not be after the second");
+    if (!(fraction >= 0 && fraction <= 1)) return hit_fail(error, HIT_INVALID, "at: the fraction must be from 0 to 1");
+    double tick = (double)earlier + fraction * ((double)later - (double)earlier);
+    bool one_tick = earlier == later || fraction == 0 || fraction == 1;
+    if (one_tick || tick >= (double)world->tick) return hit_world_moment(world, tick, moment, error);
+    if (later > world->tick) return fail_too_late(world, (double)later, error);
+    double oldest = hit_world_oldest(world);
+    if ((double)earlier < floor(oldest) || tick < oldest - TICK_ROUNDING)
+        return fail_too_old(world, (double)earlier, error);
+    *moment = (hit_moment){true, earlier, later, fraction};
+    return true;
+}

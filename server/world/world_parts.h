@@ -1,0 +1,90 @@
+// A world as the engine's own files see it.
+#pragma once
+
+#include "world/grid.h"
+#include "world/id_map.h"
+#include "world/query.h"
+#include "world/roster.h"
+
+// A grid of where entities are on their way from one roster to another. Its ids are slots.
+typedef struct hit_crowd {
+    hit_grid grid;
+    bool built;     // if memory ran out it is not, and queries try every slot
+    int64_t until;  // for a recorded tick's: the tick that it reaches to
+    int32_t *moved; // for the present's: slots that were written to after it was built
+    int32_t moved_count;
+} hit_crowd;
+
+typedef struct hit_record {
+    hit_roster roster;
+    hit_crowd *to_next, *to_later; // made when first asked for, and used again each time round the ring
+    hit_kept_body *retired;        // the bodies that no later tick has
+} hit_record;
+
+// What locked projectiles follow, so that they need not look until they land. It lasts for one life.
+typedef struct hit_beacon {
+    size_t holders;
+    int32_t id, slot;    // the slot is HIT_NO_SLOT once that life is over
+    hit_vec3 last_place; // of its first hitbox, from then on
+} hit_beacon;
+
+typedef struct hit_slot {
+    hit_beacon *beacon; // or NULL
+    int32_t next_free;
+    bool moved; // it is in the present crowd's list
+} hit_slot;
+
+struct hit_world {
+    hit_world_def def;
+    int64_t tick;
+    hit_record *records; // a ring, by tick
+    int32_t record_count;
+    size_t charged; // its part of the budget
+
+    hit_roster present;
+    hit_slot *slots;
+    int32_t slot_capacity, first_free_slot;
+    hit_id_map ids;
+    int64_t next_id;
+    uint64_t last_serial;
+    uint32_t last_stint;
+
+    hit_crowd present_crowd, step_crowd;
+    size_t moved_visits; // what the list of moved slots has cost queries since the present crowd was built
+    hit_item *items;     // scratch for building crowds, one for each slot
+};
+
+static inline hit_record *hit_world_record_of(const hit_world *world, int64_t tick) {
+    return &world->records[(uint64_t)tick % (uint32_t)world->record_count];
+}
+
+// Takes from the budget, or names the limit.
+bool hit_world_charge(hit_world *world, size_t bytes, hit_error *error);
+void hit_world_refund(hit_world *world, size_t bytes);
+
+// Adds an empty slot to the present and its free list, with room for it in every record.
+bool hit_world_add_slot(hit_world *world, hit_error *error);
+
+// Lets go of a body that the present no longer has, once no record has it either.
+void hit_world_retire(hit_world *world, hit_kept_body *kept);
+
+// Tells the present's crowd that a slot's bounds have changed.
+void hit_world_note_move(hit_world *world, int32_t slot);
+
+// From the latest tick to the present, as projectiles see it. It lasts while entities are only killed.
+hit_scene hit_world_step_scene(hit_world *world);
+
+// A hold on the beacon of a living entity. NULL for want of memory.
+hit_beacon *hit_entity_beacon(hit_world *world, int32_t slot);
+void hit_beacon_release(hit_beacon *beacon);
+
+// How the living entity in a slot moves through a scene; `from` is NULL if there is none.
+static inline hit_motion hit_scene_motion(const hit_scene *scene, int32_t slot) {
+    const hit_state *from = hit_roster_state(scene->earlier, slot);
+    if (scene->stepping) {
+        // What is dead or gone by now is not there, and what is new already stands where it is.
+        const hit_state *now = hit_roster_state(scene->later, slot);
+        if (!hit_state_lives_on(from, now)) from = now;
+    }
+    return from && !from->dead ? hit_motion_towards(from, scene->later, slot) : (hit_motion){0};
+}
