@@ -1,0 +1,91 @@
+// hitd: reads its flags and files, and serves until it is told to stop.
+#include "api/server.h"
+#include "built_in_arena.h"
+#include "net/importer.h"
+#include "net/service.h"
+#include "protocol/json.h"
+#include "protocol/text_file.h"
+#include "protocol/token.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2, LARGEST_RULES_FILE = 4 << 20, OPEN_FILES = 2 * HIT_MAX_CONNECTIONS };
+
+// Were one of these closed, a client's socket would take its number and be sent the log.
+static void open_standard_streams(void) {
+    int descriptor = 0;
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO) descriptor = open("/dev/null", O_RDWR);
+    if (descriptor >= 0) close(descriptor);
+}
+
+// The usual limit is too low for our connections, and libwebsockets makes tables as large as a container's.
+static void set_open_file_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = limit.rlim_max < OPEN_FILES ? limit.rlim_max : OPEN_FILES;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// Returns a descriptor that is readable once the program must stop, or -1. Call it before there are threads.
+static int take_signals(void) {
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); // if it came to us ignored, an importer's status would be lost
+    sigset_t stopping;
+    sigemptyset(&stopping);
+    sigaddset(&stopping, SIGTERM);
+    sigaddset(&stopping, SIGINT);
+    sigprocmask(SIG_BLOCK, &stopping, NULL);
+    return signalfd(-1, &stopping, SFD_CLOEXEC);
+}
+
+static bool read_rules(const char *path, hit_buffer *rules, hit_error *error) {
+    hit_buffer text = {0};
+    bool valid = hit_text_file_read(path, LARGEST_RULES_FILE, &text, error) &&
+                 hit_json_pack(text.bytes, text.size, rules, error);
+    hit_buffer_free(&text);
+    return valid || hit_fail_within(error, "%s: ", path);
+}
+
+static bool read_level(const hit_options *options, int stop, hit_buffer *level, hit_error *error) {
+    if (!options->level) return hit_json_pack((const char *)built_in_arena, sizeof built_in_arena, level, error);
+    return hit_import_level(&(hit_importer){options->level_timeout, stop}, options->level, level, error);
+}
+
+static bool run(const hit_options *options, hit_inputs *inputs, hit_error *error) {
+    if (options->secret_file && !hit_secret_read(options->secret_file, &inputs->secret, error))
+        return hit_fail_within(error, "--secret-file: ");
+    if (options->rules && !read_rules(options->rules, &inputs->rules, error)) return false;
+
+    int stop = take_signals();
+    if (stop < 0) return hit_fail(error, HIT_FULL, "cannot watch for signals: %s", strerror(errno));
+    if (read_level(options, stop, &inputs->level, error)) return hit_service_run(options, inputs, stop, error);
+    return poll(&(struct pollfd){stop, POLLIN}, 1, 0) == 1; // being stopped while importing is no failure
+}
+
+static int fail(const hit_error *error, int status) {
+    fprintf(stderr, "hitd: %s\n", error->text);
+    return status;
+}
+
+int main(int count, char **arguments) {
+    hit_options options;
+    hit_error error;
+    if (!hit_options_parse(arguments + (count > 0), &options, &error)) return fail(&error, EXIT_USAGE);
+    if (options.help) hit_options_print_help(stdout);
+    if (options.version) puts("hitd " HITD_VERSION);
+    if (options.help || options.version) return EXIT_SUCCESS;
+
+    open_standard_streams();
+    set_open_file_limit();
+    hit_inputs inputs = {0};
+    bool ran = run(&options, &inputs, &error);
+    hit_inputs_free(&inputs);
+    return ran ? EXIT_SUCCESS : fail(&error, EXIT_FAILURE);
+}

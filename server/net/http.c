@@ -1,0 +1,205 @@
+// Sockets are accepted here and handed to libwebsockets, so that both stream ports bind, and run out of
+// descriptors, in the same way.
+#include "net/http.h"
+
+#include "net/clock.h"
+#include "net/routes.h"
+#include "net/tls.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    MOST_REQUESTS = 1024,
+    REQUEST_SECONDS = 10,
+    HEADER_BYTES = 16 << 10, // a browser sends the cookies of everything on localhost
+    READ_SIZE = 16 << 10,
+    SWEEP_MS = 250,
+};
+
+typedef struct hit_http_connection {
+    hit_websocket websocket;
+    LIST_ENTRY(hit_http_connection) all;
+    bool is_websocket;
+    double deadline; // for its request and answer
+} connection;
+
+typedef struct header {
+    char text[256];
+} header;
+
+// NULL if it is absent. One that is too long reads as empty, which matches nothing.
+static const char *read_header(struct lws *wsi, enum lws_token_indexes name, header *value) {
+    if (lws_hdr_total_length(wsi, name) <= 0) return NULL;
+    if (lws_hdr_copy(wsi, value->text, sizeof value->text, name) < 0) value->text[0] = '\0';
+    return value->text;
+}
+
+static hit_http_reply route(const hit_http *http, struct lws *wsi) {
+    header path;
+    header host;
+    header origin;
+    header upgrade;
+    const char *protocol = read_header(wsi, WSI_TOKEN_UPGRADE, &upgrade);
+    hit_http_request request = {
+        .path = read_header(wsi, WSI_TOKEN_GET_URI, &path),
+        .host = read_header(wsi, WSI_TOKEN_HOST, &host),
+        .origin = read_header(wsi, WSI_TOKEN_ORIGIN, &origin),
+        .wants_websocket = protocol && strcasecmp(protocol, "websocket") == 0,
+    };
+    request.is_get = request.path != NULL;
+    return hit_http_route(&request, http->local_only);
+}
+
+// libwebsockets keeps what the socket does not take, and sends it before it closes.
+static void write_reply(hit_http *http, struct lws *wsi, hit_http_reply reply) {
+    char *out = (char *)http->frame + LWS_PRE;
+    int size = snprintf(out, HIT_WEBSOCKET_FRAME,
+                        "HTTP/1.1 %u \r\ncontent-type: %s\r\ncontent-length: %zu\r\nconnection: close\r\n\r\n",
+                        reply.status, reply.content_type, reply.size);
+    bool written = lws_write(wsi, (unsigned char *)out, (size_t)size, LWS_WRITE_HTTP_HEADERS) >= 0;
+    for (size_t at = 0; written && at < reply.size; at += HIT_WEBSOCKET_FRAME) {
+        size_t piece = reply.size - at < HIT_WEBSOCKET_FRAME ? reply.size - at : HIT_WEBSOCKET_FRAME;
+        memcpy(out, reply.body + at, piece);
+        written = lws_write(wsi, (unsigned char *)out, piece, LWS_WRITE_HTTP) >= 0;
+    }
+}
+
+static int answer(hit_http *http, connection *self, struct lws *wsi) {
+    hit_http_reply reply = route(http, wsi);
+    if (reply.status == HIT_HTTP_UPGRADE) return 0;
+    if (reply.status == HTTP_STATUS_FORBIDDEN)
+        hit_log_line(&http->hub->log, "http %s: refused: a foreign Origin or Host needs --secret-file",
+                     hit_address_format(&self->websocket.link.address).text);
+    write_reply(http, wsi, reply);
+    return -1;
+}
+
+static void forget(hit_http *http, connection *self) {
+    hit_link_close(&self->websocket.link);
+    lws_set_opaque_user_data(self->websocket.wsi, NULL);
+    http->requests -= !self->is_websocket;
+    LIST_REMOVE(self, all);
+    free(self);
+}
+
+static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *bytes, size_t size) {
+    if (!wsi) return 0;
+    hit_http *http = lws_context_user(lws_get_context(wsi));
+    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) http->tls = user;
+    connection *self = lws_get_opaque_user_data(wsi);
+    if (!self) return 0;
+    switch (reason) {
+    case LWS_CALLBACK_HTTP:
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return answer(http, self, wsi);
+    case LWS_CALLBACK_RAW_RX: return -1;
+    case LWS_CALLBACK_WSI_DESTROY: forget(http, self); return 0;
+    case LWS_CALLBACK_ESTABLISHED:
+        self->is_websocket = true;
+        http->requests--;
+        break;
+    default: break;
+    }
+    hit_websocket_handle(&self->websocket, reason, bytes, size);
+    return 0;
+}
+
+static const struct lws_protocols protocols[] = {
+    {"hitd", on_event, .rx_buffer_size = READ_SIZE, .tx_packet_size = HIT_WEBSOCKET_FRAME},
+    {0},
+};
+
+static void sweep(uv_timer_t *timer) {
+    hit_http *http = timer->data;
+    double now = hit_now();
+    for (connection *self = LIST_FIRST(&http->connections), *next; self; self = next) {
+        next = LIST_NEXT(self, all);
+        if (self->is_websocket) {
+            hit_websocket_ping_if_due(&self->websocket, now);
+        } else if (now > self->deadline) {
+            self->deadline = INFINITY;
+            hit_wsi_close(self->websocket.wsi);
+        }
+    }
+    if (LIST_EMPTY(&http->connections)) uv_timer_stop(timer);
+}
+
+static void refuse(void *context, int socket, const hit_address *peer, const hit_error *error) {
+    hit_http *http = context;
+    hit_log_line(&http->hub->log, "http %s: refused: %s", hit_address_format(peer).text, error->text);
+    if (http->tls) return;
+    recv(socket, http->frame, sizeof http->frame, 0); // closing on unread input would reset the connection
+    dprintf(socket, "HTTP/1.1 503 \r\nconnection: close\r\n\r\n%s\n", error->text);
+}
+
+static void accept_connection(void *context, int socket, const hit_address *peer) {
+    hit_http *http = context;
+    connection *self = http->requests < MOST_REQUESTS ? malloc(sizeof *self) : NULL;
+    if (!self) {
+        hit_error error;
+        hit_fail(&error, HIT_FULL, "connections: the limit is %d unfinished HTTP requests", MOST_REQUESTS);
+        if (http->requests < MOST_REQUESTS) hit_fail_no_memory(&error);
+        refuse(http, socket, peer, &error);
+        close(socket);
+        return;
+    }
+    struct lws *wsi = lws_adopt_socket_vhost(http->vhost, socket); // which closes the socket if it fails
+    if (!wsi) {
+        free(self);
+        return;
+    }
+    *self = (connection){{{http->hub, "ws", *peer}, wsi, http->frame}, .deadline = hit_now() + REQUEST_SECONDS};
+    lws_set_opaque_user_data(wsi, self);
+    LIST_INSERT_HEAD(&http->connections, self, all);
+    http->requests++;
+    if (!uv_is_active((uv_handle_t *)&http->timer)) uv_timer_start(&http->timer, sweep, SWEEP_MS, SWEEP_MS);
+}
+
+static bool create_context(hit_http *http, bool with_tls) {
+    const uint64_t tls_options = LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX |
+                                 LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS;
+    struct lws_context_creation_info info = {
+        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS | (with_tls ? tls_options : 0),
+        .foreign_loops = (void *[]){http->hub->loop},
+        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+        .protocols = protocols,
+        .alpn = "http/1.1",
+        .max_http_header_data = HEADER_BYTES,
+        .pt_serv_buf_size = READ_SIZE,
+        .gid = -1,
+        .uid = -1,
+        .user = http,
+    };
+    lws_set_log_level(0, NULL); // its log has no limit, and quotes clients' bytes
+    http->context = lws_create_context(&info);
+    http->vhost = http->context ? lws_create_vhost(http->context, &info) : NULL;
+    return http->vhost && (http->tls || !with_tls);
+}
+
+bool hit_http_start(hit_http *http, hit_hub *hub, const hit_http_def *def, hit_error *error) {
+    http->hub = hub;
+    http->local_only = def->local_only;
+    uv_timer_init(hub->loop, &http->timer);
+    http->timer.data = http;
+    if (!create_context(http, def->certificate_file != NULL))
+        return hit_fail(error, HIT_FULL, "libwebsockets could not start: it needs its plugin for libuv");
+    if (def->certificate_file && !hit_tls_configure(http->tls, def->certificate_file, def->key_file, error))
+        return false;
+    http->listener = (hit_listener){http, accept_connection, refuse};
+    return hit_listener_start(&http->listener, hub->loop, &def->address, error) ||
+           hit_fail_within(error, "--http-port: ");
+}
+
+// On a foreign loop the first destruction closes the context's handles, and the second frees it.
+void hit_http_stop(hit_http *http) {
+    hit_listener_stop(&http->listener);
+    hit_handle_close(&http->timer);
+    for (connection *self = LIST_FIRST(&http->connections), *next; self; self = next) {
+        next = LIST_NEXT(self, all);
+        forget(http, self);
+    }
+    lws_context_destroy(http->context);
+}
+
+void hit_http_finish(hit_http *http) { lws_context_destroy(http->context); }

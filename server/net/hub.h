@@ -1,0 +1,36 @@
+// Where the loop meets the server: it keeps the server's deadlines, and has each woken link served once a turn, so
+// that all the answers to one read leave in one write.
+#pragma once
+
+#include "api/server.h"
+#include "net/log.h"
+
+#include <sys/queue.h>
+#include <uv.h>
+
+typedef struct hit_link hit_link;
+
+typedef struct hit_hub {
+    uv_loop_t *loop;
+    hit_server *server;
+    hit_log log;
+    TAILQ_HEAD(, hit_link) woken;
+    size_t woken_count;
+    // For a transport that sends for all its links at once: called after each turn in which links were served.
+    void (*flush)(void *context);
+    void *flush_context;
+    uv_prepare_t before_sleep;
+    uv_timer_t timer;
+    double timer_deadline;
+} hit_hub;
+
+void hit_hub_start(hit_hub *hub, uv_loop_t *loop, hit_server *server);
+
+// Has the link served before the loop next sleeps.
+void hit_hub_wake(hit_link *link);
+void hit_hub_forget(hit_link *link);
+
+// Closes a handle that lives until the loop has ended. One that is still zeroed is left alone.
+void hit_handle_close(void *handle);
+
+void hit_hub_stop(hit_hub *hub);

@@ -1,0 +1,129 @@
+#include "net/options.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LAST_PORT = 65535, LONGEST_TIMEOUT = 3600, HELP_COLUMN = 27 };
+
+static bool read_integer(const char *text, int least, int most, int *value, hit_error *error) {
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (*end || number < least || number > most)
+        return hit_fail(error, HIT_INVALID, "\"%s\" is not a whole number from %d to %d", text, least, most);
+    *value = (int)number;
+    return true;
+}
+
+static bool read_port(const char *text, void *value, hit_error *error) {
+    return read_integer(text, 0, LAST_PORT, value, error);
+}
+
+static bool read_seconds(const char *text, void *value, hit_error *error) {
+    return read_integer(text, 1, LONGEST_TIMEOUT, value, error);
+}
+
+static bool read_address(const char *text, void *value, hit_error *error) {
+    return hit_address_parse(text, value) || hit_fail(error, HIT_INVALID, "\"%s\" is not an IP address", text);
+}
+
+static bool read_path(const char *text, void *value, hit_error *error) {
+    (void)error;
+    *(const char **)value = text;
+    return true;
+}
+
+static bool read_folder(const char *text, void *value, hit_error *error) {
+    DIR *folder = opendir(text);
+    if (!folder) return hit_fail(error, HIT_INVALID, "%s: %s", text, strerror(errno));
+    closedir(folder);
+    return read_path(text, value, error);
+}
+
+static bool read_simd(const char *text, void *value, hit_error *error) {
+    const hit_simd *simd = strcmp(text, "best") == 0 ? hit_simd_best() : hit_simd_named(text);
+    *(const hit_simd **)value = simd;
+    if (simd) return true;
+    hit_fail(error, HIT_INVALID, "or best");
+    for (size_t i = 0; hit_simd_at(i); i++) hit_fail_within(error, "%s, ", hit_simd_name(hit_simd_at(i)));
+    return hit_fail_within(error, "this processor has no \"%s\": use ", text);
+}
+
+#define AT(member) offsetof(hit_options, member)
+static const struct flag {
+    const char *name;
+    const char *placeholder; // NULL for a switch
+    bool (*read)(const char *text, void *value, hit_error *error);
+    size_t offset;
+    const char *help;
+    const char *fallback;
+} flags[] = {
+    {"--bind", "ADDR", read_address, AT(bind), "address to listen on; loopback unless there is a secret", "127.0.0.1"},
+    {"--tcp-port", "N", read_port, AT(tcp_port), "port for TCP; 0 picks a free one", "7777"},
+    {"--udp-port", "N", read_port, AT(udp_port), "port for UDP (ENet)", "7777"},
+    {"--http-port", "N", read_port, AT(http_port), "port for HTTP, with WebSocket at /ws", "7780"},
+    {"--level", "FILE", read_path, AT(level), "level of the world \"default\", in place of the built-in arena"},
+    {"--levels", "DIR", read_folder, AT(levels), "folder of the levels that world.create may name"},
+    {"--level-timeout", "SECONDS", read_seconds, AT(level_timeout), "time allowed for importing one level", "60"},
+    {"--rules", "FILE", read_path, AT(rules), "rules for players and weapons, as JSON"},
+    {"--secret-file", "FILE", read_path, AT(secret_file), "secret of 32 bytes or more; clients then need a token"},
+    {"--tls-cert", "FILE", read_path, AT(tls_cert), "certificate chain (PEM); the HTTP port then speaks TLS"},
+    {"--tls-key", "FILE", read_path, AT(tls_key), "its private key (PEM)"},
+    {"--simd", "NAME", read_simd, AT(simd), "instruction set: scalar, sse2, avx2, neon or best", "best"},
+    {"--help", NULL, NULL, AT(help), "print this and exit"},
+    {"--version", NULL, NULL, AT(version), "print the version and exit"},
+    {0},
+};
+
+static const struct flag *find_flag(const char *name, size_t length) {
+    for (const struct flag *flag = flags; flag->name; flag++)
+        if (strlen(flag->name) == length && memcmp(flag->name, name, length) == 0) return flag;
+    return NULL;
+}
+
+static bool set_flag(const struct flag *flag, const char *text, hit_options *options, hit_error *error) {
+    void *value = (char *)options + flag->offset;
+    if (!flag->placeholder) {
+        *(bool *)value = true;
+        return !text || hit_fail(error, HIT_INVALID, "%s: takes no value", flag->name);
+    }
+    if (!text || !*text) return hit_fail(error, HIT_INVALID, "%s: needs a value, %s", flag->name, flag->placeholder);
+    return flag->read(text, value, error) || hit_fail_within(error, "%s: ", flag->name);
+}
+
+static bool check_together(const hit_options *options, hit_error *error) {
+    if (options->tls_cert && !options->tls_key) return hit_fail(error, HIT_INVALID, "--tls-cert: needs --tls-key");
+    if (options->tls_key && !options->tls_cert) return hit_fail(error, HIT_INVALID, "--tls-key: needs --tls-cert");
+    return options->secret_file || hit_address_is_loopback(&options->bind) ||
+           hit_fail(error, HIT_INVALID,
+                    "--bind: without --secret-file anyone may claim any role, so the address must be loopback");
+}
+
+bool hit_options_parse(char *const *arguments, hit_options *options, hit_error *error) {
+    *options = (hit_options){0};
+    for (const struct flag *flag = flags; flag->name; flag++)
+        if (flag->fallback && !set_flag(flag, flag->fallback, options, error)) return false;
+
+    while (*arguments) {
+        const char *word = *arguments++;
+        if (strcmp(word, "-h") == 0) word = "--help";
+        size_t length = strcspn(word, "=");
+        const struct flag *flag = find_flag(word, length);
+        if (!flag) return hit_fail(error, HIT_INVALID, "%.*s: is not a flag; see --help", (int)length, word);
+        const char *text = word[length] ? word + length + 1 : NULL;
+        if (!text && flag->placeholder && *arguments && strncmp(*arguments, "--", 2) != 0) text = *arguments++;
+        if (!set_flag(flag, text, options, error)) return false;
+    }
+    return options->help || options->version || check_together(options, error);
+}
+
+void hit_options_print_help(FILE *out) {
+    fputs("usage: hitd [FLAGS]\n\nAn authoritative hit-detection server for multiplayer games.\n\n", out);
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        int width = fprintf(out, "  %s %s", flag->name, flag->placeholder ? flag->placeholder : "");
+        fprintf(out, "%*s%s", HELP_COLUMN - width, "", flag->help);
+        if (flag->fallback) fprintf(out, " (%s)", flag->fallback);
+        fputc('\n', out);
+    }
+}

@@ -1,0 +1,23 @@
+// hitd's command line.
+#pragma once
+
+#include "net/address.h"
+#include "protocol/error.h"
+#include "world/simd.h"
+
+#include <stdio.h>
+
+// A file or folder that was not given is NULL.
+typedef struct hit_options {
+    hit_address bind;
+    int tcp_port, udp_port, http_port;
+    const char *level, *levels, *rules, *secret_file, *tls_cert, *tls_key;
+    int level_timeout; // seconds
+    const hit_simd *simd;
+    bool help, version;
+} hit_options;
+
+// Borrows `arguments`, which ends with NULL and lacks the program's name. An error names the flag.
+bool hit_options_parse(char *const *arguments, hit_options *options, hit_error *error);
+
+void hit_options_print_help(FILE *out);

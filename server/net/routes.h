@@ -1,0 +1,24 @@
+// What the HTTP port answers, path by path.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct hit_http_request {
+    const char *path;
+    const char *host, *origin; // headers; NULL if absent
+    bool is_get;
+    bool wants_websocket;
+} hit_http_request;
+
+enum { HIT_HTTP_UPGRADE = 101 };
+
+typedef struct hit_http_reply {
+    unsigned status; // HIT_HTTP_UPGRADE lets it become a WebSocket
+    const char *content_type;
+    const char *body;
+    size_t size;
+} hit_http_reply;
+
+// With `local_only`, it refuses what a page from elsewhere makes a browser send.
+hit_http_reply hit_http_route(const hit_http_request *request, bool local_only);

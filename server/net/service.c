@@ -1,0 +1,128 @@
+#include "net/service.h"
+
+#include "net/clock.h"
+#include "net/http.h"
+#include "net/loader.h"
+#include "net/tcp.h"
+#include "net/udp.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+typedef struct service {
+    uv_loop_t loop;
+    uv_poll_t stop;
+    hit_hub hub;
+    hit_loader loader;
+    hit_tcp tcp;
+    hit_udp udp;
+    hit_http http;
+} service;
+
+static void load_level(void *context, hit_level_job *job) { hit_loader_load(&((service *)context)->loader, job); }
+
+static void wake(void *context, void *link) {
+    (void)context;
+    hit_hub_wake(link);
+}
+
+static void log_line(void *context, const char *line) { hit_log_line(&((service *)context)->hub.log, "%s", line); }
+
+void hit_inputs_free(hit_inputs *inputs) {
+    hit_buffer_free(&inputs->level);
+    hit_buffer_free(&inputs->rules);
+    hit_buffer_free(&inputs->secret);
+}
+
+static bool create_server(service *self, const hit_options *options, hit_inputs *inputs, hit_error *error) {
+    struct timespec unix_time;
+    clock_gettime(CLOCK_REALTIME, &unix_time);
+    double now = hit_now();
+    hit_server_def def = {
+        .host = {self, load_level, wake, log_line},
+        .simd = options->simd,
+        .unix_epoch = (double)unix_time.tv_sec + (double)unix_time.tv_nsec / 1e9 - now,
+        .level = &inputs->level,
+        .level_name = options->level ? options->level : "the built-in arena",
+        .rules = options->rules ? &inputs->rules : NULL,
+        .rules_name = options->rules,
+        .secret = options->secret_file ? &inputs->secret : NULL,
+    };
+    int status = uv_random(NULL, NULL, &def.seed, sizeof def.seed, 0, NULL);
+    if (status != 0) return hit_fail(error, HIT_FULL, "cannot get a random seed: %s", uv_strerror(status));
+    hit_server *server = hit_server_create(&def, now, error);
+    hit_inputs_free(inputs);
+    if (server) hit_hub_start(&self->hub, &self->loop, server);
+    return server != NULL;
+}
+
+static bool start_udp(service *self, const hit_options *options, hit_error *error) {
+    hit_address address = hit_address_with_port(options->bind, options->udp_port);
+    hit_address v4;
+    if (hit_address_as_v4(&address, &v4)) return hit_udp_start(&self->udp, &self->hub, &v4, error);
+    hit_log_line(&self->hub.log, "udp: is off, since ENet cannot listen on an IPv6 address");
+    return true;
+}
+
+static bool start_transports(service *self, const hit_options *options, hit_error *error) {
+    hit_address tcp = hit_address_with_port(options->bind, options->tcp_port);
+    hit_http_def http = {hit_address_with_port(options->bind, options->http_port), !options->secret_file,
+                         options->tls_cert, options->tls_key};
+    return hit_tcp_start(&self->tcp, &self->hub, &tcp, error) && start_udp(self, options, error) &&
+           hit_http_start(&self->http, &self->hub, &http, error);
+}
+
+static void on_stop(uv_poll_t *poll, int status, int events) {
+    (void)status;
+    (void)events;
+    uv_stop(poll->loop);
+}
+
+static bool watch_stop(service *self, int stop, hit_error *error) {
+    int status = uv_poll_init(&self->loop, &self->stop, stop);
+    if (status != 0) return hit_fail(error, HIT_FULL, "cannot watch for signals: %s", uv_strerror(status));
+    uv_poll_start(&self->stop, UV_READABLE, on_stop);
+    return true;
+}
+
+static void print_ready_line(const service *self) {
+    printf("hitd ready tcp=%s", hit_address_format(&self->tcp.listener.address).text);
+    if (self->udp.host) printf(" udp=%s", hit_address_format(&self->udp.address).text);
+    printf(" http=%s\n", hit_address_format(&self->http.listener.address).text);
+    fflush(stdout);
+}
+
+static void shut_down(service *self) {
+    hit_handle_close(&self->stop);
+    hit_loader_stop(&self->loader);
+    hit_tcp_stop(&self->tcp);
+    hit_udp_stop(&self->udp);
+    hit_http_stop(&self->http);
+    hit_hub_stop(&self->hub);
+    uv_run(&self->loop, UV_RUN_DEFAULT); // until the handles have closed and the loads have ended
+    hit_http_finish(&self->http);
+    hit_loader_finish(&self->loader);
+    if (self->hub.server) hit_server_destroy(self->hub.server);
+    hit_log_flush(&self->hub.log);
+    uv_loop_close(&self->loop);
+}
+
+bool hit_service_run(const hit_options *options, hit_inputs *inputs, int stop, hit_error *error) {
+    service *self = calloc(1, sizeof *self);
+    if (!self) return hit_fail_no_memory(error);
+    int status = uv_loop_init(&self->loop);
+    if (status != 0) {
+        free(self);
+        return hit_fail(error, HIT_FULL, "cannot start the event loop: %s", uv_strerror(status));
+    }
+    bool started = watch_stop(self, stop, error) && create_server(self, options, inputs, error) &&
+                   hit_loader_start(&self->loader, &self->hub, options->levels, options->level_timeout, error) &&
+                   start_transports(self, options, error);
+    if (started) {
+        print_ready_line(self);
+        uv_run(&self->loop, UV_RUN_DEFAULT);
+    }
+    shut_down(self);
+    free(self);
+    return started;
+}

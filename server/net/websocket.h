@@ -1,0 +1,30 @@
+// Messages in the binary frames of a WebSocket.
+#pragma once
+
+#include "net/link.h"
+
+#include <libwebsockets.h>
+
+enum { HIT_WEBSOCKET_FRAME = 64 << 10, HIT_ROUND_TRIP_SAMPLES = 5 };
+
+typedef struct hit_websocket {
+    hit_link link; // the caller sets its hub, transport and address
+    struct lws *wsi;
+    unsigned char *frame; // LWS_PRE + HIT_WEBSOCKET_FRAME bytes of scratch, which all connections share
+
+    bool within_packet; // a frame has left without its final flag
+    bool is_paused, is_patient;
+    uint64_t ping;    // the unanswered ping's payload, which a client cannot guess; or 0
+    double ping_time; // when the latest ping left
+    double round_trips[HIT_ROUND_TRIP_SAMPLES];
+    size_t round_trip_count;
+} hit_websocket;
+
+// Takes libwebsockets' callbacks for a connection from its upgrade on.
+void hit_websocket_handle(hit_websocket *self, enum lws_callback_reasons reason, const void *bytes, size_t size);
+
+// Call it a few times a second.
+void hit_websocket_ping_if_due(hit_websocket *self, double now);
+
+// Closes any connection of libwebsockets, which takes a few seconds at most. Call it from none of its callbacks.
+void hit_wsi_close(struct lws *wsi);
