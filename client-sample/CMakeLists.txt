@@ -1,1 +1,3 @@
 add_subdirectory(lib)
+add_subdirectory(common)
+add_subdirectory(cli)

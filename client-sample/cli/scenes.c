@@ -1,0 +1,90 @@
+// The scenes of the demo that a host plays alone, and the table of them all.
+#include "demo.h"
+
+enum { GUARD = 1, BYSTANDER = 2, TICK_RATE = 60 };
+
+static void spawn(demo *self, int id, const char *name, double x, double z) {
+    demo_do(self,
+            "entity.spawn id=%d name=%s position=%g,1,%g health=100 hitboxes=[{\"shape\":\"sphere\",\"radius\":0.5}]",
+            id, name, x, z);
+}
+
+// The guard runs along X at 6 m/s, from `x`.
+static void run_guard(demo *self, double x, double z, int ticks) {
+    for (int tick = 1; tick <= ticks; tick++) {
+        demo_do(self, "entity.move poses=[[%d,%g,1,%g]]", GUARD, x + 0.1 * tick, z);
+        demo_do(self, "world.step");
+    }
+}
+
+static const hitd_value *first_hit(const hitd_value *result) { return hitd_item(hitd_get(result, "hits"), 0); }
+static const char *name_of(const hitd_value *hit) { return hitd_as_text(hitd_get(hit, "name"), "void"); }
+
+static void play_ray(demo *self) {
+    const hitd_value *struck = first_hit(demo_ask(self, "raycast origin=0,1,0 direction=0,0,1"));
+    hitd_hit hit = hitd_as_hit(struck);
+    demo_tell(self, demo_near(hit.distance, 10) && demo_near(hit.normal[2], -1),
+              "It hits the %s at %.3f m, where the normal is (%g, %g, %g).", name_of(struck), hit.distance,
+              hit.normal[0] + 0.0, hit.normal[1] + 0.0, hit.normal[2] + 0.0);
+}
+
+static void look(demo *self, double x, bool expected, const char *from) {
+    const hitd_value *result = demo_ask(self, "line_of_sight from=%g,1,0 to=%d", x, GUARD);
+    bool visible = hitd_as_boolean(hitd_get(result, "visible"), !expected);
+    demo_tell(self, visible == expected, "From %s, the guard is %s.", from, visible ? "in sight" : "hidden");
+}
+
+static void play_sight(demo *self) {
+    spawn(self, GUARD, "guard", 0, 20);
+    look(self, 0, false, "in front of the wall");
+    look(self, 8, true, "8 m to the side");
+}
+
+static void play_rewind(demo *self) {
+    spawn(self, GUARD, "guard", 0, 5);
+    run_guard(self, 0, 5, 30);
+    demo_tell(self, true,
+              "It is tick 30. The shooter's screen is 125 ms behind, and shows the running guard at x = 2.25.");
+    const hitd_value *hit = first_hit(demo_ask(self, "raycast origin=2.25,1,0 direction=0,0,1"));
+    demo_tell(self, !hit, "Judged now, the shot %s.", hit ? "hits" : "misses");
+    hit = first_hit(demo_ask(self, "raycast origin=2.25,1,0 direction=0,0,1 at=22.5"));
+    demo_tell(self, demo_number(hit, "entity") == GUARD && demo_near(demo_number(hit, "distance"), 4.5),
+              "Rewound to what the shooter saw, it hits the %s at %.3f m.", name_of(hit), demo_number(hit, "distance"));
+}
+
+static void play_rocket(demo *self) {
+    spawn(self, GUARD, "guard", 0, 20);
+    spawn(self, BYSTANDER, "bystander", 2.5, 20);
+    demo_ask(self, "projectile.launch from=0,1,0 to=0,1,20 speed=20 arc=5 damage=60 splash.radius=4 splash.damage=30");
+    demo_ask(self, "world.step ticks=%d", TICK_RATE);
+    const hitd_value *hit = demo_heard(self, "hit", GUARD), *splash = demo_heard(self, "splash", BYSTANDER);
+    demo_tell(self, demo_number(hit, "damage") == 60, "It clears the wall and hits the %s at tick %.2f, for %g damage.",
+              name_of(hit), demo_number(hit, "tick"), demo_number(hit, "damage"));
+    double damage = demo_number(splash, "damage");
+    demo_tell(self, damage > 0 && damage < 30, "The splash takes %.1f from a bystander 2.5 m away, who has %.1f left.",
+              damage, demo_number(splash, "health"));
+}
+
+static void play_missile(demo *self) {
+    spawn(self, GUARD, "guard", 0, 20);
+    const hitd_value *launch =
+        demo_ask(self, "projectile.launch from=0,1,0 target=%d speed=25 arc=4 damage=100", GUARD);
+    double arrival = demo_number(launch, "arrival");
+    demo_tell(self, demo_near(arrival, 48), "It will land at tick %g. The guard runs for it.", arrival);
+    run_guard(self, 0, 20, TICK_RATE);
+    const hitd_value *hit = demo_heard(self, "hit", GUARD);
+    bool died = demo_heard(self, "died", GUARD) != NULL;
+    demo_tell(self, died && demo_near(demo_number(hit, "tick"), arrival),
+              "At tick %g it finds the %s at x = %.1f, who %s.", demo_number(hit, "tick"), name_of(hit),
+              hitd_as_hit(hit).point[0], died ? "dies" : "lives");
+}
+
+const scene demo_scenes[] = {
+    {"A ray", "manual", play_ray},
+    {"A blocked line of sight", "manual", play_sight},
+    {"A shot that misses now, and hits when rewound", "manual", play_rewind},
+    {"An arcing rocket, with splash", "manual", play_rocket},
+    {"A locked missile", "manual", play_missile},
+    {"Two players on UDP, whom the server believes about nothing", "realtime", play_two_players},
+    {0},
+};

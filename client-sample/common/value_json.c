@@ -1,0 +1,64 @@
+#include "common/value_json.h"
+
+#include "client/codec.h"
+#include "client/failure.h"
+#include "protocol/frame.h"
+#include "protocol/json.h"
+#include "protocol/text_file.h"
+
+#include <errno.h>
+
+enum { LARGEST_FILE = 256 << 20 };
+
+bool value_from_json(const char *text, size_t size, const char *subject, hit_arena *arena, hitd_value *value,
+                     hitd_error *error) {
+    hit_buffer packed = {0};
+    hit_error cause;
+    bool read = hit_json_pack(text, size, &packed, &cause) &&
+                (hitd_decode(packed.bytes, packed.size, arena, value) ||
+                 hit_fail(&cause, HIT_INVALID, "nests deeper than %d", HIT_MAX_DEPTH));
+    hit_buffer_free(&packed);
+    if (arena->failed) return hitd_fail_no_memory(error);
+    if (!read) hitd_fail(error, HITD_ERROR_USAGE, "%s: %s", subject, cause.text);
+    return read;
+}
+
+bool value_from_json_file(const char *path, hit_arena *arena, hitd_value *value, hitd_error *error) {
+    hit_buffer text = {0};
+    hit_error cause;
+    bool read = hit_text_file_read(path, LARGEST_FILE, &text, &cause)
+                    ? value_from_json(text.bytes, text.size, path, arena, value, error)
+                    : hitd_fail(error, HITD_ERROR_USAGE, "%s: %s", path, cause.text);
+    hit_buffer_free(&text);
+    return read;
+}
+
+bool value_copy(const hitd_value *value, hit_arena *arena, hitd_value *copy, hitd_error *error) {
+    hit_buffer packed = {0};
+    bool copied = hitd_encode(value, &packed) && !packed.failed && hitd_decode(packed.bytes, packed.size, arena, copy);
+    hit_buffer_free(&packed);
+    return copied || hitd_fail_no_memory(error);
+}
+
+static bool format(const hitd_value *value, hit_buffer *text) {
+    hit_buffer packed = {0};
+    msgpack_unpacked unpacked;
+    msgpack_unpacked_init(&unpacked);
+    bool converted = hitd_encode(value, &packed) && !packed.failed &&
+                     msgpack_unpack_next(&unpacked, packed.bytes, packed.size, NULL) == MSGPACK_UNPACK_SUCCESS;
+    if (converted) hit_json_format(&unpacked.data, text);
+    msgpack_unpacked_destroy(&unpacked);
+    hit_buffer_free(&packed);
+    return converted;
+}
+
+bool value_print(hitd_value value, FILE *file, hitd_error *error) {
+    hit_buffer text = {0};
+    bool formatted = format(&value, &text);
+    hit_buffer_append(&text, "\n", 1);
+    bool printed = formatted && !text.failed ? (fwrite(text.bytes, text.size, 1, file) == 1 && fflush(file) == 0) ||
+                                                   hitd_fail(error, HITD_ERROR_USAGE, "output: %s", strerror(errno))
+                                             : hitd_fail_no_memory(error);
+    hit_buffer_free(&text);
+    return printed;
+}
