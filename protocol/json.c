@@ -1,5 +1,6 @@
 #include "protocol/json.h"
 
+#include "protocol/pack.h"
 #include "protocol/text_file.h"
 #include "protocol/utf8.h"
 
@@ -86,21 +87,21 @@ bool hit_json_unpack_file(const char *path, size_t limit, msgpack_zone *zone, ms
     return unpacked;
 }
 
-static int append_piece(const char *piece, size_t size, void *buffer) {
-    hit_buffer_append(buffer, piece, size);
-    return 0;
-}
-
-static int append_packed(void *buffer, const char *piece, size_t size) { return append_piece(piece, size, buffer); }
-
-bool hit_json_pack(const char *text, size_t size, hit_buffer *packed, hit_error *error) {
+bool hit_json_pack_value(const json_t *json, hit_buffer *packed, hit_error *error) {
     msgpack_zone zone;
     if (!msgpack_zone_init(&zone, MSGPACK_ZONE_CHUNK_SIZE)) return hit_fail_no_memory(error);
     msgpack_object object;
-    bool unpacked = hit_json_unpack(text, size, &zone, &object, error);
-    if (unpacked) msgpack_pack_object(&(msgpack_packer){packed, append_packed}, object);
+    bool copied = copy_value(json, &zone, &object);
+    if (copied) msgpack_pack_object(HIT_PACKER(packed), object);
     msgpack_zone_destroy(&zone);
-    return unpacked && (!packed->failed || hit_fail_no_memory(error));
+    return (copied && !packed->failed) || hit_fail_no_memory(error);
+}
+
+bool hit_json_pack(const char *text, size_t size, hit_buffer *packed, hit_error *error) {
+    json_t *json = hit_json_parse(text, size, error);
+    bool done = json && hit_json_pack_value(json, packed, error);
+    json_decref(json);
+    return done;
 }
 
 static json_t *abandon(json_t *json) {
@@ -158,6 +159,8 @@ json_t *hit_json_from_object(const msgpack_object *object) {
     default: return json_null();
     }
 }
+
+static int append_piece(const char *piece, size_t size, void *buffer) { return hit_packer_write(buffer, piece, size); }
 
 void hit_json_format(const msgpack_object *object, hit_buffer *text) {
     json_t *json = hit_json_from_object(object);

@@ -20,7 +20,8 @@ bool hit_json_unpack(const char *text, size_t size, msgpack_zone *zone, msgpack_
 // The same from a file of at most `limit` bytes, however it was saved (see text_file.h). The caller names the file.
 bool hit_json_unpack_file(const char *path, size_t limit, msgpack_zone *zone, msgpack_object *object, hit_error *error);
 
-// Appends JSON text to `packed` as msgpack.
+// Append a value, or JSON text, to `packed` as msgpack.
+bool hit_json_pack_value(const json_t *json, hit_buffer *packed, hit_error *error);
 bool hit_json_pack(const char *text, size_t size, hit_buffer *packed, hit_error *error);
 
 // For the caller to json_decref; NULL for want of memory. What JSON cannot say is bent: bin, and text that is not

@@ -1,0 +1,10 @@
+pkg_check_modules(IMPORTERS REQUIRED IMPORTED_TARGET GLOBAL assimp qhull_r libxml-2.0 zlib libzstd libcrypto)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+hit_layer(levels ${sources})
+target_link_libraries(hit_levels PUBLIC hit_world PkgConfig::IMPORTERS)
+
+add_executable(hitd-level main.c)
+target_link_libraries(hitd-level PRIVATE hit_levels)
+install(TARGETS hitd-level)

@@ -1,0 +1,87 @@
+#include "levels/meshes/formats.h"
+
+#include "levels/meshes/assimp_read.h"
+#include "levels/meshes/scene.h"
+#include "levels/source_file.h"
+#include "protocol/text_file.h"
+
+static const struct aiMetadataEntry *find_entry(const struct aiMetadata *metadata, const char *key) {
+    for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++)
+        if (strcmp(metadata->mKeys[i].data, key) == 0) return &metadata->mValues[i];
+    return NULL;
+}
+
+static double number_or(const struct aiMetadataEntry *entry, double fallback) {
+    switch (entry ? entry->mType : AI_META_MAX) {
+    case AI_INT32: return *(const int32_t *)entry->mData;
+    case AI_UINT64: return (double)*(const int64_t *)entry->mData;
+    case AI_FLOAT: return *(const float *)entry->mData;
+    case AI_DOUBLE: return *(const double *)entry->mData;
+    default: return fallback;
+    }
+}
+
+static hit_vec3 read_axis(const struct aiMetadata *settings, const char *key, const char *sign_key, double usual) {
+    double axis = number_or(find_entry(settings, key), usual);
+    double sign = number_or(find_entry(settings, sign_key), 1) < 0 ? -1 : 1;
+    return hit_scale(hit_vec(axis == 0, axis == 1, axis == 2), sign);
+}
+
+static hit_axes read_axes(hit_draft *draft, const struct aiMetadata *settings) {
+    double centimetres = number_or(find_entry(settings, "UnitScaleFactor"), 1);
+    hit_axes axes = {"FBX", centimetres > 0 ? centimetres / 100 : 0.01, read_axis(settings, "UpAxis", "UpAxisSign", 1),
+                     read_axis(settings, "FrontAxis", "FrontAxisSign", 2)};
+    double hand = hit_dot(hit_cross(axes.up, axes.front), read_axis(settings, "CoordAxis", "CoordAxisSign", 0));
+    axes.mirrored = hand < 0;
+    if (hand != 0) return axes;
+    hit_draft_note(draft, HIT_WARNING, "the file's axes contradict each other, so one is a guess: see --up");
+    axes.up = axes.up.z > 0 ? hit_vec(0, 0, 1) : hit_vec(0, 1, 0);
+    axes.front = hit_cross(hit_vec(1, 0, 0), axes.up);
+    return axes;
+}
+
+static bool read_layers(hit_object *object, const struct aiMetadata *properties, hit_error *error) {
+    const struct aiMetadataEntry *layers = find_entry(properties, "layers");
+    if (!layers) return true;
+    const char *text = layers->mType == AI_AISTRING ? ((const struct aiString *)layers->mData)->data : NULL;
+    return hit_object_set_layers(object, text, number_or(layers, NAN), error);
+}
+
+// `to_parent` holds the pivots and offsets since `parent`, which assimp gives as nodes of its own.
+// NOLINTNEXTLINE(misc-no-recursion): the depth is checked
+static bool read_node(hit_objects *objects, const struct aiScene *scene, const struct aiNode *node, hit_object *parent,
+                      hit_affine to_parent, int depth) {
+    hit_draft *draft = objects->draft;
+    if (depth > HIT_MAX_NODE_DEPTH)
+        return hit_fail(draft->error, HIT_TOO_LARGE, "its nodes nest past the limit of %d", HIT_MAX_NODE_DEPTH);
+    // Some versions of assimp put the file's units and axes in the root, and some do not.
+    if (node != scene->mRootNode) {
+        const struct aiMatrix4x4 *m = &node->mTransformation;
+        hit_affine own = {hit_vec(m->a1, m->b1, m->c1), hit_vec(m->a2, m->b2, m->c2), hit_vec(m->a3, m->b3, m->c3),
+                          hit_vec(m->a4, m->b4, m->c4)};
+        to_parent = hit_affine_multiply(to_parent, own);
+    }
+    if (node->mNumMeshes > 0 || (node != scene->mRootNode && !strstr(node->mName.data, "$AssimpFbx$"))) {
+        parent = hit_objects_add(objects, parent, node->mName.data, to_parent);
+        to_parent = HIT_NO_TRANSFORM;
+        if (!parent || !read_layers(parent, node->mMetaData, draft->error) ||
+            !hit_object_add_meshes(draft, parent, scene, node))
+            return false;
+    }
+    for (unsigned i = 0; i < node->mNumChildren; i++)
+        if (!read_node(objects, scene, node->mChildren[i], parent, to_parent, depth + 1)) return false;
+    return true;
+}
+
+bool hit_import_fbx(hit_draft *draft, hit_buffer *file) {
+    if (!hit_source_starts_with(file, "Kaydara FBX Binary") && !hit_text_decode(file, draft->error))
+        return hit_fail_within(draft->error, "is not binary FBX, and ");
+    const struct aiScene *scene = hit_assimp_read(draft, "fbx", &(hit_memory_file){{file->bytes, file->size}}, 1);
+    if (!scene) return false;
+    hit_objects objects;
+    hit_objects_init(&objects, draft, read_axes(draft, scene->mMetaData));
+    bool read =
+        read_node(&objects, scene, scene->mRootNode, &objects.root, HIT_NO_TRANSFORM, 0) && hit_objects_build(&objects);
+    aiReleaseImport(scene);
+    return read;
+}

@@ -1,0 +1,173 @@
+#include "levels/meshes/gather.h"
+
+#include "levels/meshes/triangulate.h"
+
+#include <assimp/mesh.h>
+
+// Files repeat a corner for each face, normal or texture seam, but seldom far apart. So corners are joined through a
+// table that fits in cache and is emptied as it fills, and the time stays linear.
+enum { MOST_RECENT_SLOTS = 1 << 15 };
+
+typedef struct recent_slot {
+    uint32_t hash;
+    uint32_t place; // one more than the vertex's index; 0 for none
+} recent_slot;
+
+typedef struct growing_mesh {
+    hit_vec3 *vertices;
+    uint32_t *indices;
+    size_t vertex_count, triangle_count;
+    recent_slot *recent;
+    size_t slot_count, used_slots;
+    // Of the run of faces in hand:
+    const struct aiVector3D *source;
+    uint32_t *places; // as in a slot, for each source vertex from `lowest` on
+    uint32_t lowest;
+    const hit_affine *to_world;
+    bool mirrored;
+} growing_mesh;
+
+typedef struct run_extent {
+    uint32_t lowest, highest; // of its vertex indices
+    size_t triangle_count;
+} run_extent;
+
+static run_extent measure_run(const hit_faces *run) {
+    run_extent extent = {.lowest = UINT32_MAX};
+    for (size_t i = 0; i < run->count; i++) {
+        const struct aiFace *face = &run->mesh->mFaces[run->first + i];
+        if (face->mNumIndices < 3) continue;
+        extent.triangle_count += face->mNumIndices - 2;
+        for (unsigned corner = 0; corner < face->mNumIndices; corner++) {
+            uint32_t index = face->mIndices[corner];
+            if (index < extent.lowest) extent.lowest = index;
+            if (index > extent.highest) extent.highest = index;
+        }
+    }
+    return extent;
+}
+
+static hit_vec3 widen(struct aiVector3D v) { return hit_vec(v.x, v.y, v.z); }
+
+static uint32_t hash_point(hit_vec3 point) {
+    uint64_t bits[3], hash = 0;
+    memcpy(bits, point.axis, sizeof bits);
+    for (int i = 0; i < 3; i++) hash = (hash ^ hash >> 29 ^ bits[i] ^ bits[i] >> 32) * 0x9e3779b97f4a7c15U;
+    return (uint32_t)(hash >> 32);
+}
+
+static uint32_t place_vertex(growing_mesh *mesh, hit_vec3 point) {
+    if (2 * mesh->used_slots > mesh->slot_count) {
+        memset(mesh->recent, 0, mesh->slot_count * sizeof *mesh->recent);
+        mesh->used_slots = 0;
+    }
+    uint32_t hash = hash_point(point);
+    for (size_t at = hash;; at++) {
+        recent_slot *slot = &mesh->recent[at & (mesh->slot_count - 1)];
+        if (slot->place == 0) {
+            mesh->vertices[mesh->vertex_count++] = point;
+            mesh->used_slots++;
+            *slot = (recent_slot){hash, (uint32_t)mesh->vertex_count};
+            return slot->place;
+        }
+        if (slot->hash == hash && memcmp(&mesh->vertices[slot->place - 1], &point, sizeof point) == 0)
+            return slot->place;
+    }
+}
+
+static hit_vec3 corner_point(const growing_mesh *mesh, uint32_t index) {
+    uint32_t place = mesh->places[index - mesh->lowest];
+    if (place) return mesh->vertices[place - 1];
+    return hit_snap_point(hit_affine_point(mesh->to_world, widen(mesh->source[index])));
+}
+
+static void add_triangle(growing_mesh *mesh, uint32_t a, uint32_t b, uint32_t c) {
+    const uint32_t corners[] = {a, mesh->mirrored ? c : b, mesh->mirrored ? b : c};
+    hit_vec3 points[3];
+    for (int i = 0; i < 3; i++) points[i] = corner_point(mesh, corners[i]);
+    if (hit_is_degenerate((hit_triangle){points[0], points[1], points[2]})) return;
+    for (int i = 0; i < 3; i++) {
+        uint32_t *place = &mesh->places[corners[i] - mesh->lowest];
+        if (!*place) *place = place_vertex(mesh, points[i]);
+        mesh->indices[3 * mesh->triangle_count + i] = *place - 1;
+    }
+    mesh->triangle_count++;
+}
+
+static void *take_scratch(hit_gatherer *gatherer, hit_buffer *scratch, size_t count, size_t item_size) {
+    if (hit_buffer_reserve(scratch, count * item_size)) return memset(scratch->bytes, 0, count * item_size);
+    hit_fail_no_memory(gatherer->draft->error);
+    return NULL;
+}
+
+static bool add_polygon(hit_gatherer *gatherer, growing_mesh *mesh, const struct aiFace *face, const char *name) {
+    size_t count = face->mNumIndices;
+    hit_corner *corners = take_scratch(gatherer, &gatherer->polygon, count, sizeof *corners);
+    uint32_t *cuts = take_scratch(gatherer, &gatherer->cuts, 3 * (count - 2), sizeof *cuts);
+    if (!corners || !cuts) return false;
+    for (size_t i = 0; i < count; i++) corners[i].point = widen(mesh->source[face->mIndices[i]]);
+    if (!hit_triangulate(corners, count, cuts))
+        hit_draft_note(gatherer->draft, HIT_WARNING, "\"%s\" has a face that crosses itself", name);
+    for (const uint32_t *cut = cuts; cut < cuts + 3 * (count - 2); cut += 3)
+        add_triangle(mesh, face->mIndices[cut[0]], face->mIndices[cut[1]], face->mIndices[cut[2]]);
+    return true;
+}
+
+static bool add_run(hit_gatherer *gatherer, growing_mesh *mesh, const hit_faces *run, const char *name) {
+    run_extent extent = measure_run(run);
+    if (extent.triangle_count == 0) return true;
+    if (extent.highest >= run->mesh->mNumVertices || !run->mesh->mVertices)
+        return hit_fail(gatherer->draft->error, HIT_INVALID, "\"%s\": a face uses a vertex that is not there", name);
+    mesh->source = run->mesh->mVertices;
+    mesh->lowest = extent.lowest;
+    mesh->places = take_scratch(gatherer, &gatherer->places, extent.highest - extent.lowest + 1, sizeof *mesh->places);
+    if (!mesh->places) return false;
+    for (size_t i = 0; i < run->count; i++) {
+        const struct aiFace *face = &run->mesh->mFaces[run->first + i];
+        if (face->mNumIndices == 3) add_triangle(mesh, face->mIndices[0], face->mIndices[1], face->mIndices[2]);
+        if (face->mNumIndices > 3 && !add_polygon(gatherer, mesh, face, name)) return false;
+    }
+    return true;
+}
+
+bool hit_gather(hit_gatherer *gatherer, const hit_object *object, hit_mesh *gathered) {
+    hit_draft *draft = gatherer->draft;
+    size_t triangle_count = 0, vertex_count = 0;
+    for (const hit_faces *run = object->faces; run; run = run->next) {
+        size_t before = triangle_count;
+        for (const struct aiFace *face = run->mesh->mFaces + run->first, *end = face + run->count; face < end; face++)
+            if (face->mNumIndices > 2) triangle_count += face->mNumIndices - 2;
+        size_t corner_count = 3 * (triangle_count - before);
+        vertex_count += corner_count < run->mesh->mNumVertices ? corner_count : run->mesh->mNumVertices;
+    }
+    growing_mesh mesh = {
+        .slot_count = 4, .to_world = &object->to_world, .mirrored = hit_affine_mirrors(&object->to_world)};
+    while (mesh.slot_count < 2 * vertex_count && mesh.slot_count < MOST_RECENT_SLOTS) mesh.slot_count *= 2;
+    mesh.recent = take_scratch(gatherer, &gatherer->recent, mesh.slot_count, sizeof *mesh.recent);
+    mesh.vertices = hit_draft_take(draft, vertex_count, sizeof *mesh.vertices);
+    mesh.indices = hit_draft_take(draft, 3 * triangle_count, sizeof *mesh.indices);
+    if (!mesh.recent || !mesh.vertices || !mesh.indices) return false;
+
+    for (const hit_faces *run = object->faces; run; run = run->next)
+        if (!add_run(gatherer, &mesh, run, object->name)) return false;
+    draft->degenerate_count += triangle_count - mesh.triangle_count;
+    *gathered = (hit_mesh){mesh.vertices, mesh.indices, mesh.vertex_count, mesh.triangle_count};
+    return true;
+}
+
+void hit_gatherer_free(hit_gatherer *gatherer) {
+    hit_buffer_free(&gatherer->places);
+    hit_buffer_free(&gatherer->recent);
+    hit_buffer_free(&gatherer->polygon);
+    hit_buffer_free(&gatherer->cuts);
+}
+
+hit_vec3 hit_object_middle(const hit_object *object) {
+    hit_bounds bounds = HIT_EMPTY_BOUNDS;
+    for (const hit_faces *run = object->faces; run; run = run->next) {
+        run_extent extent = measure_run(run);
+        for (size_t i = extent.lowest; i <= extent.highest && i < run->mesh->mNumVertices; i++)
+            bounds = hit_bounds_add(bounds, hit_affine_point(&object->to_world, widen(run->mesh->mVertices[i])));
+    }
+    return hit_lerp(bounds.low, bounds.high, 0.5);
+}

@@ -1,0 +1,18 @@
+// Turns an object's faces into one triangle mesh in the world.
+#pragma once
+
+#include "levels/meshes/scene.h"
+
+// Scratch memory, kept from one object to the next. Zero all but the draft.
+typedef struct hit_gatherer {
+    hit_draft *draft;
+    hit_buffer places, recent, polygon, cuts;
+} hit_gatherer;
+
+// The mesh is in the draft's arena. Corners that coincide are joined; degenerate triangles are dropped and counted.
+bool hit_gather(hit_gatherer *gatherer, const hit_object *object, hit_mesh *mesh);
+
+void hit_gatherer_free(hit_gatherer *gatherer);
+
+// The middle of the bounds of its faces.
+hit_vec3 hit_object_middle(const hit_object *object);

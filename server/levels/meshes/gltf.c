@@ -1,0 +1,217 @@
+// The nodes are read here and not by assimp, which knows neither instancing nor physics, and keeps only float32.
+#include "levels/meshes/gltf.h"
+
+#include "levels/meshes/formats.h"
+#include "levels/source_file.h"
+#include "protocol/json.h"
+#include "protocol/text_file.h"
+
+enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
+
+bool hit_gltf_numbers(const json_t *owner, const char *key, size_t count, double *numbers, hit_error *error) {
+    const json_t *list = json_object_get(owner, key);
+    for (size_t i = 0; list && i < count; i++) {
+        if (json_array_size(list) != count || !json_is_number(json_array_get(list, i)))
+            return hit_fail(error, HIT_INVALID, "%s must be %zu numbers", key, count);
+        numbers[i] = json_number_value(json_array_get(list, i));
+    }
+    return true;
+}
+
+static hit_affine compose(hit_vec3 translation, hit_quat rotation, hit_vec3 scale) {
+    bool turns = rotation.x != 0 || rotation.y != 0 || rotation.z != 0;
+    return hit_affine_of(translation, turns ? hit_quat_normalize(rotation) : HIT_NO_ROTATION, scale);
+}
+
+static bool read_transform(const json_t *node, hit_affine *to_parent, hit_error *error) {
+    hit_vec3 translation = {0}, scale = hit_splat(1);
+    double q[4] = {0}, m[16] = {0};
+    if (!hit_gltf_numbers(node, "translation", 3, translation.axis, error) ||
+        !hit_gltf_numbers(node, "rotation", 4, q, error) || !hit_gltf_numbers(node, "scale", 3, scale.axis, error) ||
+        !hit_gltf_numbers(node, "matrix", 16, m, error))
+        return false;
+    hit_affine matrix = {hit_vec(m[0], m[1], m[2]), hit_vec(m[4], m[5], m[6]), hit_vec(m[8], m[9], m[10]),
+                         hit_vec(m[12], m[13], m[14])};
+    *to_parent =
+        json_object_get(node, "matrix") ? matrix : compose(translation, (hit_quat){q[0], q[1], q[2], q[3]}, scale);
+    return true;
+}
+
+static const char *name_of(const json_t *owner) {
+    const char *name = json_string_value(json_object_get(owner, "name"));
+    return name ? name : "";
+}
+
+static bool read_layers(const json_t *owner, hit_object *object, hit_error *error) {
+    const json_t *layers = json_object_get(json_object_get(owner, "extras"), "layers");
+    double number = json_is_number(layers) ? json_number_value(layers) : NAN;
+    return !layers || hit_object_set_layers(object, json_string_value(layers), number, error);
+}
+
+bool hit_gltf_attach_mesh(hit_gltf *gltf, const json_t *index, hit_object *object) {
+    hit_draft *draft = gltf->objects.draft;
+    if (!hit_gltf_item(json_object_get(gltf->document, "meshes"), index))
+        return hit_fail(draft->error, HIT_INVALID, "its mesh is not in the file");
+    const struct aiNode *holder = gltf->decoded->mRootNode->mChildren[(size_t)json_number_value(index)];
+    if (holder->mNumMeshes == 0) hit_draft_note(draft, HIT_LEFT_OUT, "\"%s\": it has no triangles", object->name);
+    return hit_object_add_meshes(draft, object, gltf->decoded, holder);
+}
+
+static bool add_instances(hit_gltf *gltf, const struct aiMesh *instances, hit_object *object) {
+    for (size_t i = 0; i < instances->mNumVertices; i++) {
+        struct aiVector3D at = instances->mVertices[i];
+        struct aiVector3D scale = instances->mNormals ? instances->mNormals[i] : (struct aiVector3D){1, 1, 1};
+        struct aiColor4D q = instances->mColors[0] ? instances->mColors[0][i] : (struct aiColor4D){0};
+        hit_affine place =
+            compose(hit_vec(at.x, at.y, at.z), (hit_quat){q.r, q.g, q.b, q.a}, hit_vec(scale.x, scale.y, scale.z));
+        hit_object *instance = hit_objects_add(&gltf->objects, object, object->name, place);
+        if (!instance) return false;
+        instance->faces = object->faces;
+        instance->mesh_name = object->mesh_name;
+    }
+    object->faces = NULL;
+    object->role = HIT_AS_NOTHING;
+    return true;
+}
+
+static bool is_deformed(const json_t *node, const json_t *mesh) {
+    const json_t *weights = json_object_get(json_object_get(node, "weights") ? node : mesh, "weights");
+    for (size_t i = 0; i < json_array_size(weights); i++)
+        if (json_number_value(json_array_get(weights, i)) != 0) return true;
+    return json_object_get(node, "skin") != NULL;
+}
+
+static hit_object *read_object(hit_gltf *gltf, const json_t *node, hit_object *parent, bool *in_trigger) {
+    hit_draft *draft = gltf->objects.draft;
+    const json_t *mesh_index = json_object_get(node, "mesh");
+    const json_t *mesh = hit_gltf_item(json_object_get(gltf->document, "meshes"), mesh_index);
+    hit_affine to_parent;
+    if (!read_transform(node, &to_parent, draft->error)) return NULL;
+    hit_object *object = hit_objects_add(&gltf->objects, parent, name_of(*name_of(node) ? node : mesh), to_parent);
+    if (!object || !read_layers(mesh, object, draft->error) || !read_layers(node, object, draft->error)) return NULL;
+    object->mesh_name = name_of(mesh);
+    if (mesh_index && !hit_gltf_attach_mesh(gltf, mesh_index, object)) return NULL;
+    if (mesh && is_deformed(node, mesh))
+        hit_draft_note(draft, HIT_WARNING, "\"%s\" is taken at rest, without its skin or shape keys", object->name);
+    const struct aiMesh *instances = hit_gltf_instances(gltf->decoded, node);
+    if (instances && !add_instances(gltf, instances, object)) return NULL;
+    return hit_gltf_read_physics(gltf, node, object, in_trigger) ? object : NULL;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth is checked
+static bool read_nodes(hit_gltf *gltf, const json_t *indices, hit_object *parent, bool in_trigger, int depth) {
+    hit_error *error = gltf->objects.draft->error;
+    if (depth > HIT_MAX_NODE_DEPTH)
+        return hit_fail(error, HIT_TOO_LARGE, "a node is its own ancestor, or nodes nest past the limit of %d",
+                        HIT_MAX_NODE_DEPTH);
+    for (size_t i = 0; i < json_array_size(indices); i++) {
+        const json_t *index = json_array_get(indices, i);
+        const json_t *node = hit_gltf_item(json_object_get(gltf->document, "nodes"), index);
+        if (!node)
+            return hit_fail(error, HIT_INVALID, "nodes[%g]: is used, but is not there", json_number_value(index));
+        bool is_trigger = in_trigger;
+        hit_object *object = read_object(gltf, node, parent, &is_trigger);
+        if (!object) return hit_fail_within(error, "nodes[%.0f]: ", json_number_value(index));
+        if (!read_nodes(gltf, json_object_get(node, "children"), object, is_trigger, depth + 1)) return false;
+    }
+    return true;
+}
+
+static bool read_scene(hit_gltf *gltf) {
+    hit_draft *draft = gltf->objects.draft;
+    const json_t *scenes = json_object_get(gltf->document, "scenes"), *index = json_object_get(gltf->document, "scene");
+    const json_t *scene = index ? hit_gltf_item(scenes, index) : json_array_get(scenes, 0);
+    if (!scene) return hit_fail(draft->error, HIT_INVALID, "has nothing to hit: its scene is missing");
+    for (size_t i = 0; i < json_array_size(scenes); i++)
+        if (json_array_get(scenes, i) != scene)
+            hit_draft_note(draft, HIT_LEFT_OUT, "scene %zu, \"%s\": it is not the default", i,
+                           name_of(json_array_get(scenes, i)));
+    return read_nodes(gltf, json_object_get(scene, "nodes"), &gltf->objects.root, false, 0) &&
+           hit_objects_build(&gltf->objects);
+}
+
+static const char *find_listed(const json_t *list, size_t index, const char *const *prefixes) {
+    const char *name = json_string_value(json_array_get(list, index));
+    for (; name && *prefixes; prefixes++)
+        if (strncmp(name, *prefixes, strlen(*prefixes)) == 0) return name;
+    return NULL;
+}
+
+// Refuses what would move a wall if it were passed over.
+static bool check_extensions(const json_t *document, hit_error *error) {
+    static const char *const other_physics[] = {"KHR_physics_rigid_bodies",  "KHR_implicit_shapes",
+                                                "KHR_collision_shapes",      "OMI_collider",
+                                                "MSFT_collision_primitives", NULL};
+    static const char *const understood[] = {"KHR_materials_",
+                                             "KHR_texture_",
+                                             "EXT_texture_",
+                                             "MSFT_texture_",
+                                             "KHR_lights_",
+                                             "EXT_lights_",
+                                             "KHR_technique",
+                                             "KHR_animation_",
+                                             "KHR_node_",
+                                             "KHR_xmp",
+                                             "KHR_draco_",
+                                             "KHR_mesh_quantization",
+                                             "EXT_mesh_gpu_instancing",
+                                             "OMI_physics_",
+                                             "GODOT_",
+                                             NULL};
+    const json_t *used = json_object_get(document, "extensionsUsed");
+    const json_t *required = json_object_get(document, "extensionsRequired");
+    const char *refused = NULL;
+    for (size_t i = 0; !refused && i < json_array_size(used); i++) refused = find_listed(used, i, other_physics);
+    for (size_t i = 0; !refused && i < json_array_size(required); i++)
+        if (!find_listed(required, i, understood)) refused = json_string_value(json_array_get(required, i));
+    return !refused || hit_fail(error, HIT_INVALID, "the extension %s is not supported: export without it", refused);
+}
+
+static bool read_document(hit_draft *draft, json_t *document, hit_bytes embedded) {
+    const char *version = json_string_value(json_object_get(json_object_get(document, "asset"), "version"));
+    if (!version || *version != '2') return hit_fail(draft->error, HIT_INVALID, "asset.version: is not glTF 2");
+    if (!check_extensions(document, draft->error)) return false;
+    hit_gltf gltf = {document, hit_gltf_decode_meshes(draft, document, embedded)};
+    if (!gltf.decoded) return false;
+    hit_objects_init(&gltf.objects, draft, (hit_axes){"glTF", HIT_GLTF_AXES});
+    bool read = read_scene(&gltf);
+    aiReleaseImport(gltf.decoded);
+    return read;
+}
+
+static size_t number_at(const hit_buffer *file, size_t at) {
+    const unsigned char *bytes = (const unsigned char *)file->bytes + at;
+    return bytes[0] | (size_t)bytes[1] << 8 | (size_t)bytes[2] << 16 | (size_t)bytes[3] << 24;
+}
+
+static bool split_glb(const hit_buffer *file, hit_buffer *text, hit_bytes *embedded, hit_error *error) {
+    size_t size = file->size < GLB_HEADER_SIZE ? GLB_HEADER_SIZE : number_at(file, 8);
+    if (size > file->size)
+        return hit_fail(error, HIT_INVALID, "is truncated: it has %zu bytes of %zu", file->size, size);
+    if (number_at(file, 4) != 2) return hit_fail(error, HIT_INVALID, "is glTF %zu, not glTF 2", number_at(file, 4));
+    for (size_t at = GLB_HEADER_SIZE; at + CHUNK_HEADER_SIZE <= size;) {
+        hit_bytes chunk = {file->bytes + at + CHUNK_HEADER_SIZE, number_at(file, at)};
+        if (chunk.size > size - at - CHUNK_HEADER_SIZE)
+            return hit_fail(error, HIT_INVALID, "byte %zu: a chunk is truncated", at);
+        if (at == GLB_HEADER_SIZE) hit_buffer_append(text, chunk.bytes, chunk.size);
+        if (memcmp(file->bytes + at + 4, "BIN", 4) == 0) *embedded = chunk;
+        at += CHUNK_HEADER_SIZE + chunk.size;
+    }
+    return !text->failed || hit_fail_no_memory(error);
+}
+
+bool hit_import_gltf(hit_draft *draft, hit_buffer *file) {
+    hit_buffer chunk = {0};
+    hit_bytes embedded = {0};
+    bool binary = hit_source_starts_with(file, "glTF");
+    hit_buffer *text = binary ? &chunk : file;
+    json_t *document = NULL;
+    if ((!binary || split_glb(file, text, &embedded, draft->error)) && hit_text_decode(text, draft->error))
+        document = hit_json_parse(text->bytes, text->size, draft->error);
+    if (!document && !binary && hit_source_has_extension(draft->path, ".glb"))
+        hit_fail(draft->error, HIT_INVALID, "is no GLB: it does not start with \"glTF\"");
+    hit_buffer_free(&chunk);
+    bool read = document && read_document(draft, document, embedded);
+    json_decref(document);
+    return read;
+}

@@ -1,0 +1,198 @@
+// assimp cuts an OBJ's names at their first space, skips a vertex that it cannot read, which shifts all the rest, and
+// names no line in an error. So it is given only vertices and faces that have been checked, and the names stay here.
+#include "levels/meshes/formats.h"
+
+#include "levels/meshes/assimp_read.h"
+#include "levels/meshes/scene.h"
+#include "protocol/text_file.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+#define BLANKS " \t\f\v"
+
+// What follows an `o` or `g` line.
+typedef struct section {
+    const char *name;
+    bool is_group;
+    size_t first_face;
+    const char *first_vertex; // its numbers, or NULL
+    hit_object *object;
+} section;
+
+typedef struct obj_reader {
+    hit_draft *draft;
+    hit_buffer plain; // for assimp
+    section *sections;
+    size_t section_count, object_count, vertex_count, face_count;
+    size_t line, highest_index, highest_line;
+    bool ends_in_vertices;
+} obj_reader;
+
+static char *skip_blanks(const char *text) { return (char *)text + strspn(text, BLANKS); }
+
+static void write_text(obj_reader *reader, const char *text) { hit_buffer_append(&reader->plain, text, strlen(text)); }
+
+static bool start_section(obj_reader *reader, char *name, bool is_group) {
+    size_t size = strlen(name);
+    while (size > 0 && strchr(BLANKS, name[size - 1])) size--;
+    name[size] = '\0';
+    reader->sections = hit_draft_extend(reader->draft, reader->sections, reader->section_count, sizeof(section));
+    if (!reader->sections) return false;
+    reader->sections[reader->section_count++] = (section){name, is_group, reader->face_count};
+    return true;
+}
+
+static bool copy_vertex(obj_reader *reader, const char *text) {
+    section *current = &reader->sections[reader->section_count - 1];
+    if (!current->first_vertex) current->first_vertex = text;
+    write_text(reader, "v");
+    for (int axis = 0; axis < 3; axis++) {
+        size_t size = strcspn(text, BLANKS "#");
+        if (size == 0) return hit_fail(reader->draft->error, HIT_INVALID, "a vertex needs three numbers");
+        if (strspn(text, "0123456789+-.,eE") != size || strcspn(text, "0123456789") > 2 || strchr("eE,", *text))
+            return hit_fail(reader->draft->error, HIT_INVALID, "\"%.*s\" is not a finite number", (int)size, text);
+        write_text(reader, *text == '.' ? " 0" : " ");
+        hit_buffer_append(&reader->plain, text, size - (text[size - 1] == ','));
+        text = skip_blanks(text + size);
+    }
+    write_text(reader, "\n");
+    reader->vertex_count++;
+    return true;
+}
+
+static bool copy_face(obj_reader *reader, const char *text) {
+    hit_error *error = reader->draft->error;
+    size_t corner_count = 0;
+    write_text(reader, "f");
+    for (; *text && *text != '#'; corner_count++) {
+        char *end;
+        long long index = strtoll(text, &end, 10);
+        size_t size = strcspn(text, BLANKS "#");
+        if (end == text || (end < text + size && *end != '/'))
+            return hit_fail(error, HIT_INVALID, "\"%.*s\" is not the number of a vertex", (int)size, text);
+        if (index == 0 || index < -(long long)reader->vertex_count)
+            return hit_fail(error, HIT_INVALID, "there is no vertex %lld", index);
+        if (index > 0 && (size_t)index > reader->highest_index) {
+            reader->highest_index = (size_t)index;
+            reader->highest_line = reader->line;
+        }
+        write_text(reader, " ");
+        text += *text == '+';
+        hit_buffer_append(&reader->plain, text, (size_t)(end - text));
+        text = skip_blanks(end + strcspn(end, BLANKS "#"));
+    }
+    write_text(reader, "\n");
+    reader->face_count++;
+    return corner_count >= 3 || hit_fail(error, HIT_INVALID, "a face needs three corners");
+}
+
+static bool read_line(obj_reader *reader, char *line) {
+    line = skip_blanks(line);
+    size_t size = strcspn(line, BLANKS);
+    char *rest = skip_blanks(line + size);
+    if (*line && *line != '#') reader->ends_in_vertices = *line == 'v';
+    if (size == strlen("surf") && strncmp(line, "surf", size) == 0)
+        hit_draft_note(reader->draft, HIT_WARNING, "free-form surfaces were dropped: export them as polygons");
+    switch (size == 1 ? *line : '\0') {
+    case 'v': return copy_vertex(reader, rest);
+    case 'f': return copy_face(reader, rest);
+    case 'o': reader->object_count++; return start_section(reader, rest, false);
+    case 'g': return start_section(reader, rest, true);
+    default: return true;
+    }
+}
+
+// Ends the line at `line`, with those that a last backslash joins to it, and returns the next.
+static char *cut_line(obj_reader *reader, char *line) {
+    bool may_continue = *line == 'v' || *line == 'f';
+    for (;; line++) {
+        char *start = line;
+        line = strchrnul(line, '\n');
+        reader->line++;
+        if (!*line) return line;
+        char *last = line;
+        while (last > start && strchr(BLANKS, last[-1])) last--;
+        if (!may_continue || last == start || last[-1] != '\\') break;
+        last[-1] = *line = ' ';
+    }
+    *line = '\0';
+    return line + 1;
+}
+
+static bool read_lines(obj_reader *reader, hit_buffer *file) {
+    hit_error *error = reader->draft->error;
+    bool cut_short = file->size > 0 && file->bytes[file->size - 1] != '\n';
+    for (char *line = file->bytes, *next; *line; line = next) {
+        next = cut_line(reader, line);
+        if (read_line(reader, line)) continue;
+        return hit_fail_within(error, "line %zu: %s", reader->line, cut_short && !*next ? "truncated: " : "");
+    }
+    if (reader->plain.failed) return hit_fail_no_memory(error);
+    if (cut_short && reader->ends_in_vertices && !hit_is_spawn_name(reader->sections[reader->section_count - 1].name))
+        return hit_fail(error, HIT_INVALID, "line %zu: truncated: it ends among vertices, before their faces",
+                        reader->line);
+    if (reader->highest_index > reader->vertex_count)
+        return hit_fail(error, HIT_INVALID, "line %zu: there is no vertex %zu, for the file has %zu",
+                        reader->highest_line, reader->highest_index, reader->vertex_count);
+    if (cut_short) hit_draft_note(reader->draft, HIT_WARNING, "the last line has no end, so the file may be truncated");
+    return reader->face_count > 0 ||
+           hit_fail(error, HIT_INVALID, "has nothing to hit: there is no face, so no triangle");
+}
+
+// An object with no faces is a lone vertex, which will do for a spawn.
+static hit_affine place_of_vertex(const char *text) {
+    hit_vec3 point;
+    char *rest = (char *)text;
+    for (int axis = 0; axis < 3; axis++) point.axis[axis] = strtod(rest, &rest);
+    return hit_affine_translation(point);
+}
+
+// `groups` has the index of the first section of each name, for a group may be taken up again.
+static bool add_section(hit_objects *objects, json_t *groups, section *sections, size_t index, size_t face_count,
+                        const struct aiMesh *mesh) {
+    section *part = &sections[index];
+    if (face_count == 0)
+        return !part->first_vertex || !hit_is_spawn_name(part->name) ||
+               hit_objects_add(objects, &objects->root, part->name, place_of_vertex(part->first_vertex));
+
+    const json_t *earlier = part->is_group ? json_object_get(groups, part->name) : NULL;
+    if (part->is_group && !earlier && json_object_set_new(groups, part->name, json_integer((json_int_t)index)) != 0)
+        return hit_fail_no_memory(objects->draft->error);
+    part->object = earlier ? sections[json_integer_value(earlier)].object
+                           : hit_objects_add(objects, &objects->root, part->name, HIT_NO_TRANSFORM);
+    return part->object && hit_faces_add(objects->draft, &part->object->faces, mesh, part->first_face, face_count);
+}
+
+static bool build_objects(const obj_reader *reader, const struct aiMesh *mesh) {
+    // Where a file has objects, its groups only sort their faces by material. But some wrap all groups in one object.
+    size_t group_count = reader->section_count - 1 - reader->object_count;
+    bool by_group = reader->object_count == 0 || (reader->object_count == 1 && group_count > 1);
+    hit_objects objects;
+    hit_objects_init(&objects, reader->draft, (hit_axes){"OBJ", HIT_GLTF_AXES});
+    json_t *groups = json_object();
+    bool added = true;
+    for (size_t i = 0, next = 1; added && i < reader->section_count; i = next++) {
+        while (next < reader->section_count && reader->sections[next].is_group && !by_group) next++;
+        size_t end = next < reader->section_count ? reader->sections[next].first_face : reader->face_count;
+        added = add_section(&objects, groups, reader->sections, i, end - reader->sections[i].first_face, mesh);
+    }
+    json_decref(groups);
+    return added && hit_objects_build(&objects);
+}
+
+bool hit_import_obj(hit_draft *draft, hit_buffer *file) {
+    obj_reader reader = {draft};
+    write_text(&reader, "o level\n");
+    char no_name[] = "";
+    const struct aiScene *scene = NULL;
+    if (hit_text_decode(file, draft->error) && start_section(&reader, no_name, false) && read_lines(&reader, file))
+        scene = hit_assimp_read(draft, "obj", &(hit_memory_file){{reader.plain.bytes, reader.plain.size}}, 1);
+    hit_buffer_free(&reader.plain);
+    if (!scene) return false;
+    bool whole = scene->mNumMeshes == 1 && scene->mMeshes[0]->mNumFaces == reader.face_count;
+    bool read = whole ? build_objects(&reader, scene->mMeshes[0])
+                      : hit_fail(draft->error, HIT_INVALID, "some of its faces cannot be read");
+    aiReleaseImport(scene);
+    return read;
+}

@@ -1,0 +1,75 @@
+// The objects of a mesh file, whatever its format, and the way from them to colliders.
+#pragma once
+
+#include "levels/affine.h"
+#include "levels/draft.h"
+
+#include <assimp/scene.h>
+
+enum { HIT_MAX_OBJECTS = 1 << 21, HIT_MAX_NODE_DEPTH = 1000 };
+
+// A run of faces. An object has a list of them.
+typedef struct hit_faces {
+    const struct aiMesh *mesh;
+    size_t first, count;
+    const struct hit_faces *next;
+} hit_faces;
+
+typedef enum hit_role {
+    HIT_AS_UNDECIDED,
+    HIT_AS_NOTHING,
+    HIT_AS_SPAWN,
+    HIT_AS_TRIANGLES,
+    HIT_AS_HULL,
+    HIT_AS_BOX,
+    HIT_AS_SPHERE,
+    HIT_AS_CAPSULE,
+} hit_role;
+
+// It borrows its names and faces from the reader.
+typedef struct hit_object {
+    const char *name, *mesh_name; // "" for none
+    struct hit_object *parent, *next;
+    hit_affine to_world;
+    const hit_faces *faces;
+    const hit_shape *solid; // a shape that the file states in place of faces, already in the world
+    hit_role role;
+    uint32_t layers;
+    bool has_layers; // of its own or from a parent
+    bool skipped;    // with all below it
+} hit_object;
+
+typedef struct hit_objects {
+    hit_draft *draft;
+    hit_object root, *last; // the rest follow the root by `next`, parents before their children
+    size_t count;
+    bool has_physics; // the file states its collision shapes, so what it only draws is not solid
+} hit_objects;
+
+// How a file's coordinates are meant. The draft's options override it.
+typedef struct hit_axes {
+    const char *format;
+    double scale;       // metres to a unit
+    hit_vec3 up, front; // unit axes of the file, which become +Y and +Z
+    bool mirrored;      // left-handed
+} hit_axes;
+
+#define HIT_GLTF_AXES .scale = 1, .up = {{0, 1, 0}}, .front = {{0, 0, 1}}
+
+void hit_objects_init(hit_objects *objects, hit_draft *draft, hit_axes axes);
+
+// The new object is in the draft's arena; NULL on failure.
+hit_object *hit_objects_add(hit_objects *objects, hit_object *parent, const char *name, hit_affine to_parent);
+
+// Puts faces before `*list`.
+bool hit_faces_add(hit_draft *draft, const hit_faces **list, const struct aiMesh *mesh, size_t first, size_t count);
+
+// Gives it all the faces of one of assimp's nodes.
+bool hit_object_add_meshes(hit_draft *draft, hit_object *object, const struct aiScene *scene,
+                           const struct aiNode *node);
+
+// Sets its layers from a property, which is `text` unless that is NULL.
+bool hit_object_set_layers(hit_object *object, const char *text, double number, hit_error *error);
+
+// Makes colliders and spawns of the objects, by the conventions in their names.
+bool hit_objects_build(hit_objects *objects);

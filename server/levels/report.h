@@ -1,0 +1,10 @@
+// What `hitd-level check` prints.
+#pragma once
+
+#include "levels/draft.h"
+
+#include <stdio.h>
+
+// Says what was read and by which rule, what was left out, and what looks wrong. It fails if the engine would refuse
+// the level.
+bool hit_write_report(hit_draft *draft, FILE *out);

@@ -1,0 +1,301 @@
+#include "levels/tiled/map.h"
+
+#include "levels/tiled/cells.h"
+#include "levels/tiled/tilesets.h"
+#include "levels/tiled/walls.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+typedef struct map_reader {
+    hit_draft *draft;
+    hit_library library;
+    hit_walls walls;
+    hit_tileset_use *tilesets; // by ascending first id
+    size_t tileset_count;
+    hit_vec3 cell_size; // pixels
+    hit_affine to_world;
+    bool infinite;
+    bool *asked_found;      // for each layer that the options name
+    hit_buffer layer_names; // for an error
+    hit_buffer cells;
+} map_reader;
+
+// What a layer has of its own and from its groups.
+typedef struct layer_state {
+    const char *name;
+    hit_vec3 offset;
+    uint32_t layers;
+    bool solid;
+} layer_state;
+
+static hit_tileset_use tileset_of(const map_reader *reader, uint32_t cell) {
+    size_t low = 0, high = reader->tileset_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (reader->tilesets[middle].first_id <= (cell & HIT_GLOBAL_ID))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? reader->tilesets[low - 1] : (hit_tileset_use){0};
+}
+
+// NULL if no tileset has it, which leaves it a plain tile.
+static const hit_tile *tile_of(hit_tileset_use use, uint32_t cell) {
+    return use.tileset ? hit_tileset_tile(use.tileset, (cell & HIT_GLOBAL_ID) - use.first_id) : NULL;
+}
+
+static bool add_tile_shapes(map_reader *reader, const hit_tile *tile, hit_affine to_layer, const char *name,
+                            uint32_t layers) {
+    for (const hit_tile_shape *shape = tile->shapes; shape < tile->shapes + tile->shape_count; shape++) {
+        uint32_t own = layers;
+        if (!hit_tiled_layers(shape->object, &own, reader->draft->error) ||
+            !hit_walls_add(&reader->walls, &shape->outline, to_layer, name, own))
+            return false;
+    }
+    return true;
+}
+
+static bool add_cell(map_reader *reader, const layer_state *layer, uint32_t cell, hit_point2 corner, bool *shaped) {
+    hit_tileset_use use = tileset_of(reader, cell);
+    const hit_tile *tile = tile_of(use, cell);
+    bool has_shapes = tile && tile->shape_count > 0;
+    if (!has_shapes && !layer->solid) return true;
+    uint32_t layers = layer->layers;
+    if (tile && !hit_tiled_layers(tile->json, &layers, reader->draft->error)) return false;
+    hit_point2 far = {corner.x + reader->cell_size.x, corner.z + reader->cell_size.z};
+    if (!has_shapes) {
+        hit_walls_add_rectangle(&reader->walls, corner, far, layers);
+        return true;
+    }
+    *shaped = true;
+    // A tile larger than its cell grows up and to the right.
+    hit_vec3 size = use.tileset->fits_grid ? reader->cell_size : hit_vec(tile->width, 0, tile->height);
+    hit_affine place = hit_tile_place(use.tileset, tile, cell, size);
+    place.origin = hit_add(place.origin, hit_vec(corner.x, 0, far.z - size.z));
+    return add_tile_shapes(reader, tile, place, layer->name, layers);
+}
+
+static bool read_chunk(map_reader *reader, const layer_state *layer, const json_t *json, const json_t *chunk,
+                       bool *shaped) {
+    hit_error *error = reader->draft->error;
+    double width = hit_tiled_number(chunk, "width", NAN), height = hit_tiled_number(chunk, "height", NAN);
+    double left = hit_tiled_number(chunk, "x", 0), top = hit_tiled_number(chunk, "y", 0);
+    if (!(width >= 0 && height >= 0 && isfinite(left + top)))
+        return hit_fail(error, HIT_INVALID, "x, y, width and height must be numbers of tiles");
+    if (hit_max(width, 1) * hit_max(height, 1) > HIT_MAX_CELLS)
+        return hit_fail(error, HIT_TOO_LARGE, "has more than the limit of %d cells", HIT_MAX_CELLS);
+    size_t columns = (size_t)width, rows = (size_t)height;
+    reader->cells.size = 0;
+    if (!hit_read_cells(json, chunk, columns * rows, &reader->cells, error)) return false;
+
+    const uint32_t *cells = (const uint32_t *)reader->cells.bytes;
+    for (size_t row = 0; row < rows; row++) {
+        if (chunk == json) hit_draft_progress(reader->draft, "placing tiles", row, rows);
+        for (size_t column = 0; column < columns; column++, cells++) {
+            double x = left + (double)column, y = top + (double)row;
+            hit_point2 corner = {x * reader->cell_size.x, y * reader->cell_size.z};
+            if ((*cells & HIT_GLOBAL_ID) && !add_cell(reader, layer, *cells, corner, shaped))
+                return hit_fail_within(error, "tile at %g, %g: ", x, y);
+        }
+    }
+    return true;
+}
+
+static bool read_tile_layer(map_reader *reader, const layer_state *layer, const json_t *json, bool *shaped) {
+    const json_t *chunks = json_object_get(json, "chunks");
+    // An empty layer of an infinite map has a size, but no chunks.
+    const char *text = hit_tiled_text(json, "data");
+    bool blank = !json_is_array(json_object_get(json, "data")) && text[strspn(text, " \t\n")] == '\0';
+    if (!chunks && !(reader->infinite && blank) && !read_chunk(reader, layer, json, json, shaped)) return false;
+    for (size_t i = 0; i < json_array_size(chunks); i++) {
+        hit_draft_progress(reader->draft, "placing tiles", i, json_array_size(chunks));
+        if (!read_chunk(reader, layer, json, json_array_get(chunks, i), shaped))
+            return hit_fail_within(reader->draft->error, "chunk %zu: ", i);
+    }
+    return hit_walls_merge(&reader->walls, layer->name);
+}
+
+static bool is_spawn(const json_t *object) {
+    return hit_is_spawn_name(hit_tiled_text(object, "name")) ||
+           strcasecmp(hit_tiled_text(object, "type"), "spawn") == 0 ||
+           strcasecmp(hit_tiled_text(object, "class"), "spawn") == 0;
+}
+
+// Makes `outline` the frame in which the object's tile is drawn, with its top left at the origin.
+static void frame_tile(const hit_tileset *tileset, const hit_tile *tile, hit_outline *outline) {
+    if (tile && outline->width == 0) outline->width = tile->width;
+    if (tile && outline->height == 0) outline->height = tile->height;
+    hit_vec3 anchor = tileset ? tileset->anchor : hit_vec(0, 0, 1);
+    outline->place.origin =
+        hit_affine_point(&outline->place, hit_vec(-anchor.x * outline->width, 0, -anchor.z * outline->height));
+    outline->kind = HIT_OUTLINE_RECTANGLE;
+}
+
+static bool read_object(map_reader *reader, const layer_state *layer, json_t *object, bool *shaped) {
+    hit_draft *draft = reader->draft;
+    hit_tileset_use use = {0};
+    uint32_t cell = 0, layers = layer->layers;
+    if (!hit_library_complete(&reader->library, object, &use) ||
+        !hit_cell_from_number(hit_tiled_number(object, "gid", 0), &cell, draft->error))
+        return false;
+    if (!use.tileset && cell) use = tileset_of(reader, cell);
+    const hit_tile *tile = cell ? tile_of(use, cell) : NULL;
+    bool has_shapes = tile && tile->shape_count > 0;
+    if (!has_shapes && !layer->solid && !is_spawn(object)) return true;
+
+    hit_outline outline;
+    if (!hit_outline_read(draft, object, &outline)) return false;
+    if (cell) frame_tile(use.tileset, tile, &outline);
+    const char *name = *hit_tiled_text(object, "name") ? hit_tiled_text(object, "name") : layer->name;
+    if (is_spawn(object)) {
+        hit_affine to_world = hit_affine_multiply(reader->walls.to_world, outline.place);
+        return hit_draft_add_spawn(draft, hit_affine_point(&to_world, hit_outline_middle(&outline)), name);
+    }
+    if ((tile && !hit_tiled_layers(tile->json, &layers, draft->error)) ||
+        !hit_tiled_layers(object, &layers, draft->error))
+        return false;
+    if (outline.kind == HIT_OUTLINE_NONE)
+        hit_draft_note(draft, HIT_LEFT_OUT, "object %.0f, \"%s\": a point or text", hit_tiled_number(object, "id", 0),
+                       name);
+    if (!tile || !(tile->width > 0 && tile->height > 0))
+        return hit_walls_add(&reader->walls, &outline, HIT_NO_TRANSFORM, name, layers);
+
+    hit_vec3 size = hit_vec(outline.width, 0, outline.height);
+    hit_affine to_layer = hit_affine_multiply(outline.place, hit_tile_place(use.tileset, tile, cell, size));
+    *shaped |= has_shapes;
+    if (has_shapes) return add_tile_shapes(reader, tile, to_layer, name, layers);
+    hit_outline image = {HIT_OUTLINE_RECTANGLE, HIT_NO_TRANSFORM, tile->width, tile->height};
+    return hit_walls_add(&reader->walls, &image, to_layer, name, layers);
+}
+
+static bool read_object_layer(map_reader *reader, const layer_state *layer, const json_t *json, bool *shaped) {
+    size_t i;
+    json_t *object;
+    json_array_foreach(json_object_get(json, "objects"), i, object) {
+        if (!read_object(reader, layer, object, shaped))
+            return hit_fail_within(reader->draft->error, "object %.0f: ", hit_tiled_number(object, "id", (double)i));
+    }
+    return true;
+}
+
+static bool is_solid_name(const map_reader *reader, const char *name) {
+    const hit_import_options *options = reader->draft->options;
+    bool solid = strcasecmp(name, "collision") == 0 || strcasecmp(name, "walls") == 0;
+    for (size_t i = 0; i < options->solid_layer_count; i++)
+        if (strcasecmp(name, options->solid_layers[i]) == 0) solid = reader->asked_found[i] = true;
+    return solid;
+}
+
+static bool enter_layer(map_reader *reader, const json_t *json, layer_state *layer) {
+    layer->name = hit_tiled_text(json, "name");
+    hit_buffer *names = &reader->layer_names;
+    const char *const pieces[] = {names->size > 0 ? ", \"" : "\"", layer->name, "\""};
+    for (size_t i = 0; i < sizeof pieces / sizeof *pieces; i++) hit_buffer_append(names, pieces[i], strlen(pieces[i]));
+    if (is_solid_name(reader, layer->name)) {
+        hit_draft_note(reader->draft, HIT_RULE, "the layer \"%s\", by its name", layer->name);
+        layer->solid = true;
+    }
+    hit_vec3 offset = hit_vec(hit_tiled_number(json, "offsetx", 0), 0, hit_tiled_number(json, "offsety", 0));
+    if (!isfinite(hit_length(offset)))
+        return hit_fail(reader->draft->error, HIT_INVALID, "its offsets must be numbers");
+    layer->offset = hit_add(layer->offset, offset);
+    reader->walls.to_world = hit_affine_multiply(reader->to_world, hit_affine_translation(layer->offset));
+    return hit_tiled_layers(json, &layer->layers, reader->draft->error);
+}
+
+static bool read_leaf(map_reader *reader, const layer_state *layer, const json_t *json) {
+    const char *type = hit_tiled_text(json, "type");
+    bool shaped = false;
+    size_t spawns_before = reader->draft->spawn_count;
+    reader->walls.merging = strcmp(type, "tilelayer") == 0;
+    if (!(reader->walls.merging ? read_tile_layer(reader, layer, json, &shaped)
+                                : read_object_layer(reader, layer, json, &shaped)))
+        return false;
+    if (shaped)
+        hit_draft_note(reader->draft, HIT_RULE, "the collision shapes of tiles in the layer \"%s\"", layer->name);
+    if (!shaped && !layer->solid)
+        hit_draft_note(reader->draft, HIT_LEFT_OUT, "the layer \"%s\"%s: not named as solid", layer->name,
+                       reader->draft->spawn_count > spawns_before ? ", but for its spawns" : "");
+    return true;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the parsers bound the depth
+static bool read_layers(map_reader *reader, const json_t *group, const layer_state *outer) {
+    const json_t *layers = json_object_get(group, "layers");
+    for (size_t i = 0; i < json_array_size(layers); i++) {
+        const json_t *json = json_array_get(layers, i);
+        layer_state layer = *outer;
+        bool is_group = strcmp(hit_tiled_text(json, "type"), "group") == 0;
+        if (!enter_layer(reader, json, &layer) || (!is_group && !read_leaf(reader, &layer, json)))
+            return hit_fail_within(reader->draft->error, "layer \"%s\": ", layer.name);
+        if (is_group && !read_layers(reader, json, &layer)) return false;
+    }
+    return true;
+}
+
+static int compare_uses(const void *a, const void *b) {
+    uint32_t first = ((const hit_tileset_use *)a)->first_id, second = ((const hit_tileset_use *)b)->first_id;
+    return (first > second) - (first < second);
+}
+
+static bool read_tilesets(map_reader *reader, const json_t *entries) {
+    reader->tileset_count = json_array_size(entries);
+    reader->tilesets = hit_draft_take(reader->draft, reader->tileset_count, sizeof *reader->tilesets);
+    if (!reader->tilesets) return false;
+    for (size_t i = 0; i < reader->tileset_count; i++)
+        if (!hit_library_tileset(&reader->library, json_array_get(entries, i), reader->draft->path,
+                                 &reader->tilesets[i]))
+            return false;
+    qsort(reader->tilesets, reader->tileset_count, sizeof *reader->tilesets, compare_uses);
+    return true;
+}
+
+static bool check_outcome(map_reader *reader) {
+    hit_draft *draft = reader->draft;
+    int size = (int)reader->layer_names.size;
+    const char *names = size > 0 ? reader->layer_names.bytes : "";
+    for (size_t i = 0; i < draft->options->solid_layer_count; i++)
+        if (!reader->asked_found[i])
+            return hit_fail(draft->error, HIT_INVALID, "--solid: there is no layer \"%s\". Its layers: %.*s",
+                            draft->options->solid_layers[i], size, names);
+    return draft->collider_count > 0 ||
+           hit_fail(draft->error, HIT_INVALID,
+                    "has nothing solid to hit: fill a layer called \"collision\" or \"walls\", or name one with "
+                    "hitd-level --solid. Its layers: %.*s",
+                    size, names);
+}
+
+bool hit_import_tiled(hit_draft *draft, json_t *map) {
+    const char *orientation = hit_tiled_text(map, "orientation");
+    if (!*orientation && !json_object_get(map, "layers")) return hit_fail(draft->error, HIT_INVALID, "is no Tiled map");
+    if (*orientation && strcmp(orientation, "orthogonal") != 0)
+        return hit_fail(draft->error, HIT_INVALID, "its orientation is %s%s, and only orthogonal maps can be read",
+                        strcmp(orientation, "staggered") == 0 ? "isometric " : "", orientation);
+    hit_vec3 cell = hit_vec(hit_tiled_number(map, "tilewidth", NAN), 0, hit_tiled_number(map, "tileheight", NAN));
+    if (!(cell.x > 0 && cell.z > 0))
+        return hit_fail(draft->error, HIT_INVALID, "tilewidth and tileheight must be above 0");
+    double scale = draft->options->scale > 0 ? draft->options->scale : 1;
+    hit_draft_note(draft, HIT_FORMAT, "Tiled map, with %g m to a tile of %g by %g pixels", scale, cell.x, cell.z);
+    draft->flat = true;
+
+    map_reader reader = {draft,
+                         {draft},
+                         {draft},
+                         .cell_size = cell,
+                         .infinite = json_is_true(json_object_get(map, "infinite")) ||
+                                     hit_tiled_number(map, "infinite", 0) == 1,
+                         .to_world = hit_affine_scaling(hit_vec(scale / cell.x, 1, scale / cell.z))};
+    reader.asked_found = calloc(draft->options->solid_layer_count + 1, sizeof(bool));
+    bool read = reader.asked_found ? read_tilesets(&reader, json_object_get(map, "tilesets")) &&
+                                         read_layers(&reader, map, &(layer_state){.layers = HIT_COLLIDER_LAYERS}) &&
+                                         check_outcome(&reader)
+                                   : hit_fail_no_memory(draft->error);
+    free(reader.asked_found);
+    hit_buffer_free(&reader.layer_names);
+    hit_buffer_free(&reader.cells);
+    hit_walls_free(&reader.walls);
+    hit_library_free(&reader.library);
+    return read;
+}

@@ -1,0 +1,7 @@
+// Reads an orthogonal Tiled map as walls on the XZ plane.
+#pragma once
+
+#include "levels/tiled/document.h"
+
+// It changes `map`.
+bool hit_import_tiled(hit_draft *draft, json_t *map);
