@@ -24,6 +24,18 @@ bool hit_solid_blocks(const hit_shape *solid, const hit_sight_line *sight) {
     return hit_min(from_start, from_end) > HIT_SLACK || ends_behind(&line, sight->length, entry);
 }
 
+static bool is_clear_of(const hit_shape *solid, hit_vec3 point) {
+    return hit_solid_nearest(solid, point, HIT_SLACK).distance > HIT_SLACK;
+}
+
+bool hit_face_blocks(const hit_shape *solid, const hit_triangle *face, const hit_sight_line *sight) {
+    if (hit_triangle_blocks(face, sight)) return true;
+    // An end that is only near the face's plane is no excuse.
+    const hit_line *line = &sight->line;
+    return hit_triangle_entry(face, line, 0).distance < sight->length && is_clear_of(solid, line->origin) &&
+           is_clear_of(solid, hit_along(line->origin, line->direction, sight->length));
+}
+
 bool hit_triangle_blocks(const hit_triangle *triangle, const hit_sight_line *sight) {
     hit_entry entry = hit_triangle_entry(triangle, &sight->line, HIT_SLACK);
     return entry.distance < sight->length && ends_behind(&sight->line, sight->length, entry);

@@ -12,3 +12,5 @@ typedef struct hit_sight_line {
 // tried as triangles too.
 bool hit_solid_blocks(const hit_shape *solid, const hit_sight_line *sight);
 bool hit_triangle_blocks(const hit_triangle *triangle, const hit_sight_line *sight);
+// For a side of a prism or a face of a hull.
+bool hit_face_blocks(const hit_shape *solid, const hit_triangle *face, const hit_sight_line *sight);

@@ -13,8 +13,10 @@ static void try_solid(hit_search *search, int32_t collider, const hit_shape *sol
 }
 
 static void try_triangle(hit_search *search, int32_t collider, const hit_triangle *triangle) {
-    (void)collider;
-    if (hit_triangle_blocks(triangle, &((sight_search *)search)->sight)) hit_search_stop(search);
+    const hit_sight_line *sight = &((sight_search *)search)->sight;
+    const hit_shape *shape = &hit_level_contents(search->scene->level)->colliders[collider].shape;
+    if (shape->kind == HIT_MESH ? hit_triangle_blocks(triangle, sight) : hit_face_blocks(shape, triangle, sight))
+        hit_search_stop(search);
 }
 
 static void try_entity(hit_search *search, hit_motion motion) {
