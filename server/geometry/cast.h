@@ -30,6 +30,9 @@ static inline hit_vec3 hit_touch_point(const hit_cast *cast, const hit_touch *to
 // Distances that differ only by rounding have the same rank, so that the protocol's order breaks their tie.
 static inline int64_t hit_distance_rank(double distance) { return (int64_t)(distance * 1e8 + 0.5); }
 
+// The distance to report, so that a tie is exact and a list in order of rank never falls.
+static inline double hit_distance_rounded(double distance) { return (double)hit_distance_rank(distance) / 1e8; }
+
 // Of two touches on one thing, whether `a` is the one to report: the nearer, else the deeper.
 static inline bool hit_touch_precedes(const hit_touch *a, const hit_touch *b) {
     int64_t rank_a = hit_distance_rank(a->distance), rank_b = hit_distance_rank(b->distance);

@@ -104,7 +104,7 @@ static inline void search_scene(ray_search *search, const hit_scene *scene, cons
 }
 
 static inline hit_contact contact_of(const ray_search *ray, const candidate *found) {
-    return (hit_contact){found->touch.distance,
+    return (hit_contact){hit_min(hit_distance_rounded(found->touch.distance), ray->cast.reach),
                          hit_touch_point(&ray->cast, &found->touch),
                          found->touch.normal,
                          found->collider,
