@@ -2,8 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 enum { WORK_WIDTH = 44, FIGURE_WIDTH = 11 };
 static const double GRAZING_SHARE = 5e-4;
@@ -22,15 +20,11 @@ void bench_require(bool succeeded, const hit_error *error) {
     if (!succeeded) bench_fail("%s", error->text);
 }
 
-void *bench_allocate(size_t count, size_t item_size) {
-    void *items = calloc(count ? count : 1, item_size);
-    if (!items) bench_fail("out of memory");
-    return items;
-}
+double bench_clock(void) { return bench_read_clock(CLOCK_PROCESS_CPUTIME_ID); }
 
-double bench_clock(void) {
+double bench_read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 

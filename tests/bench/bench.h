@@ -2,7 +2,9 @@
 #pragma once
 
 #include "maps.h"
-#include "world/simd.h"
+#include "support/memory.h"
+
+#include <time.h>
 
 enum { BENCH_TICK_RATE = 60 };
 
@@ -16,11 +18,10 @@ typedef struct bench_options {
 // Ends the program with a message: a row that cannot run, or whose answers are wrong, has no figure.
 __attribute__((format(printf, 1, 2))) _Noreturn void bench_fail(const char *format, ...);
 void bench_require(bool succeeded, const hit_error *error);
-// Zeroed, and never NULL.
-__attribute__((returns_nonnull)) void *bench_allocate(size_t count, size_t item_size);
 
 // Seconds of processor time that this process has used.
 double bench_clock(void);
+double bench_read_clock(clockid_t clock);
 
 typedef struct bench_runner {
     double (*run)(void *context); // does the work once, and returns the seconds that count

@@ -1,8 +1,7 @@
 #include "crowd.h"
 
-#include <stdlib.h>
-
 const hit_hitbox bench_hitbox = {{HIT_CAPSULE, .capsule = {{{0, 0.3, 0}}, {{0, 1.5, 0.1}}, 0.3}}, .multiplier = 1};
+const hit_body_def bench_body = {.hitboxes = &bench_hitbox, .hitbox_count = 1, .layers = HIT_LAYER_BODY};
 
 static const double AREA_PER_BODY = 100, FASTEST_TURN = 3; // square metres; radians a second
 
@@ -23,8 +22,8 @@ static void walk(bench_crowd *crowd, size_t body, hit_vec3 home, double roam, te
 }
 
 static bench_crowd empty_crowd(size_t count, size_t ticks) {
-    return (bench_crowd){count, ticks, bench_allocate(count * ticks, sizeof(hit_pose)),
-                         bench_allocate(count, sizeof(int32_t))};
+    return (bench_crowd){count, ticks, test_allocate(count * ticks, sizeof(hit_pose)),
+                         test_allocate(count, sizeof(int32_t))};
 }
 
 bench_crowd bench_crowd_on_plain(size_t count, size_t ticks, test_random *random) {
@@ -49,10 +48,9 @@ void bench_crowd_free(bench_crowd *crowd) {
 }
 
 void bench_crowd_spawn(bench_crowd *crowd, hit_world *world) {
-    hit_body_def body = {.hitboxes = &bench_hitbox, .hitbox_count = 1, .layers = HIT_LAYER_BODY};
     hit_error error = {0};
     for (size_t i = 0; i < crowd->count; i++) {
-        crowd->slots[i] = hit_entity_spawn(world, (int32_t)i + 1, &body, &crowd->poses[i], &error);
+        crowd->slots[i] = hit_entity_spawn(world, (int32_t)i + 1, &bench_body, &crowd->poses[i], &error);
         bench_require(crowd->slots[i] != HIT_NO_SLOT, &error);
     }
 }

@@ -5,6 +5,7 @@
 
 // A capsule that leans forward, so that turning moves it.
 extern const hit_hitbox bench_hitbox;
+extern const hit_body_def bench_body;
 #define BENCH_EYE_HEIGHT 1.5
 
 // Body `i` is the entity with the id `i + 1`.

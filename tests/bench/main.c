@@ -14,9 +14,11 @@ typedef struct row {
 
 static const row rows[] = {
     {"rays", "eye-level rays on each map, beside Embree", bench_rays, true},
+    {"batch", "the same through raycast.batch on a socket", bench_batch, true},
     {"rewind", "rewound rays among moving bodies, beside a ring of Embree scenes and a loop", bench_rewind},
     {"free", "free projectiles among moving bodies, beside an Embree ray a tick", bench_free_projectiles, true},
     {"locked", "locked projectiles, beside moving each every tick", bench_locked_projectiles},
+    {"memory", "the server's peak memory with a map, and with a crowd's history", bench_memory, true},
     {0},
 };
 

@@ -9,7 +9,6 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static hit_level *create_level(const hit_collider *colliders, size_t count) {
@@ -25,8 +24,8 @@ static hit_level *read_level(const char *path) {
     if (scene->mNumMeshes != 1 || scene->mMeshes[0]->mPrimitiveTypes & (aiPrimitiveType_POINT | aiPrimitiveType_LINE))
         bench_fail("%s: a map must be one mesh of triangles", path);
     const struct aiMesh *mesh = scene->mMeshes[0];
-    hit_vec3 *vertices = bench_allocate(mesh->mNumVertices, sizeof *vertices);
-    uint32_t *indices = bench_allocate(mesh->mNumFaces, 3 * sizeof *indices);
+    hit_vec3 *vertices = test_allocate(mesh->mNumVertices, sizeof *vertices);
+    uint32_t *indices = test_allocate(mesh->mNumFaces, 3 * sizeof *indices);
     for (size_t i = 0; i < mesh->mNumVertices; i++)
         vertices[i] = hit_vec(mesh->mVertices[i].x, mesh->mVertices[i].y, mesh->mVertices[i].z);
     for (size_t i = 0; i < mesh->mNumFaces; i++) memcpy(indices + 3 * i, mesh->mFaces[i].mIndices, 3 * sizeof *indices);
@@ -67,7 +66,7 @@ bench_map *bench_maps_load(const char *folder, const char *pattern, size_t *coun
     glob_t found;
     if (glob(wanted, 0, NULL, &found) != 0) bench_fail("%s: no such file", wanted);
     *count = found.gl_pathc;
-    bench_map *maps = bench_allocate(*count, sizeof *maps);
+    bench_map *maps = test_allocate(*count, sizeof *maps);
     for (size_t i = 0; i < *count; i++) maps[i] = load_map(found.gl_pathv[i]);
     globfree(&found);
     return maps;
@@ -92,7 +91,7 @@ hit_ray bench_eye_level_ray(const bench_map *map, test_random *random) {
 hit_vec3 *bench_open_points(const bench_map *map, size_t count, test_random *random) {
     hit_world *world = bench_world(map, NULL);
     hit_scene scene = hit_world_scene(world, HIT_PRESENT);
-    hit_vec3 *points = bench_allocate(count, sizeof *points);
+    hit_vec3 *points = test_allocate(count, sizeof *points);
     for (size_t i = 0; i < count; i++) {
         hit_ray ray = bench_eye_level_ray(map, random);
         ray.direction = hit_unit_or(hit_vec(ray.direction.x, 0, ray.direction.z), hit_vec(0, 0, 1));

@@ -9,7 +9,6 @@
 #include "world/projectile.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
     FLIGHTS = 100000,
@@ -96,7 +95,7 @@ static double fly_each_tick(void *context) {
 
 void bench_locked_projectiles(const bench_options *options) {
     test_random random = {1};
-    locked_work *work = bench_allocate(1, sizeof *work);
+    locked_work *work = test_allocate(1, sizeof *work);
     work->crowd = bench_crowd_on_plain(BODIES, TICKS + 1, &random);
     for (int32_t i = 0; i < FLIGHTS; i++) {
         hit_vec3 from = random_in_box(&random, hit_vec(0, 2, 0), hit_vec(50, 1, 50));

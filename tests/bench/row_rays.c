@@ -1,10 +1,13 @@
 // 500,000 eye-level rays on each map, one at a time; the time is for one ray. The peer is Embree's rtcIntersect1, in
 // robust mode, on a tree of high quality. Neither side's build is counted.
+//
+// The batch row sends the same rays to a real server over TCP, 50,000 to a `raycast.batch`, and counts that server's
+// user and system time.
 #include "peer_embree.h"
 #include "rows.h"
+#include "server.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { RAYS = 500000 };
 
@@ -12,6 +15,7 @@ typedef struct ray_work {
     hit_ray *rays;
     bench_answer *ours, *theirs;
     hit_world *world;
+    bench_server server;
     RTCScene tree;
 } ray_work;
 
@@ -24,6 +28,13 @@ static double cast_in_engine(void *context) {
     return (bench_clock() - start) / RAYS;
 }
 
+static double cast_in_server(void *context) {
+    ray_work *work = context;
+    double start = bench_read_clock(work->server.clock);
+    bench_server_cast(&work->server, work->rays, RAYS, hitd_nil(), work->ours);
+    return (bench_read_clock(work->server.clock) - start) / RAYS;
+}
+
 static double cast_in_embree(void *context) {
     ray_work *work = context;
     double start = bench_clock();
@@ -33,9 +44,9 @@ static double cast_in_embree(void *context) {
 
 static bench_result race_embree(const bench_options *options, const bench_map *map, ray_work *work,
                                 double (*cast_ours)(void *context)) {
-    work->rays = bench_allocate(RAYS, sizeof *work->rays);
-    work->ours = bench_allocate(RAYS, sizeof *work->ours);
-    work->theirs = bench_allocate(RAYS, sizeof *work->theirs);
+    work->rays = test_allocate(RAYS, sizeof *work->rays);
+    work->ours = test_allocate(RAYS, sizeof *work->ours);
+    work->theirs = test_allocate(RAYS, sizeof *work->theirs);
     test_random random = {1};
     for (size_t i = 0; i < RAYS; i++) work->rays[i] = bench_eye_level_ray(map, &random);
     RTCDevice device = peer_embree_device();
@@ -64,3 +75,13 @@ static bench_result measure_in_process(const bench_options *options, const bench
 }
 
 void bench_rays(const bench_options *options) { bench_each_map(options, "a ray", measure_in_process); }
+
+static bench_result measure_over_socket(const bench_options *options, const bench_map *map) {
+    ray_work work = {.server = bench_server_start(options, "--level", map->path)};
+    bench_server_call(&work.server, "world.join", hitd_nil());
+    bench_result result = race_embree(options, map, &work, cast_in_server);
+    bench_server_stop(&work.server);
+    return result;
+}
+
+void bench_batch(const bench_options *options) { bench_each_map(options, "a ray of a batch", measure_over_socket); }

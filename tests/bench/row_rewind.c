@@ -9,7 +9,6 @@
 #include "rows.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
     RING = BENCH_TICK_RATE + 1,
@@ -76,7 +75,7 @@ static bench_answer loop_over_bodies(const peer_span *span, size_t count, const 
 static double rewind_in_peer(void *context) {
     side *self = context;
     const bench_crowd *crowd = &self->work->crowd;
-    peer_capsule *capsules = bench_allocate(RING * crowd->count, sizeof *capsules);
+    peer_capsule *capsules = test_allocate(RING * crowd->count, sizeof *capsules);
     peer_span spans[RING];
     RTCScene scenes[RING];
     for (size_t i = 0; i < RING; i++) {
@@ -109,8 +108,8 @@ static void print_beside(const bench_runner *engine, const bench_runner *peer) {
     size_t bodies = ours->work->crowd.count, shots = bodies * ours->ticks, hits = 0;
     for (size_t i = 0; i < shots; i++) hits += ours->answers[i].entity != 0;
     bench_result result = {engine->seconds, peer->seconds, bench_hash(0, ours->answers, shots * sizeof(bench_answer))};
-    snprintf(result.note, sizeof result.note, "%s; %zu%% hit; %.4f%% differ",
-             theirs->way ? theirs->way->name : "no tree", 100 * hits / shots,
+    snprintf(result.note, sizeof result.note, "%s; %.0f%% hit; %.4f%% differ",
+             theirs->way ? theirs->way->name : "no tree", 100 * (double)hits / (double)shots,
              100 * bench_check_answers(ours->answers, theirs->answers, bodies * theirs->ticks));
     bench_print(&result, "a rewound tick of %zu, %s", bodies, theirs->way ? "Embree ring" : "loop");
 }
@@ -119,7 +118,7 @@ static void measure(const bench_options *options, size_t bodies) {
     size_t ticks = SHOTS / bodies;
     test_random random = {bodies};
     rewind_work work = {bench_crowd_on_plain(bodies, WARM_TICKS + ticks, &random),
-                        bench_allocate(SHOTS, sizeof(bench_shot)), options->simd, peer_embree_device()};
+                        test_allocate(SHOTS, sizeof(bench_shot)), options->simd, peer_embree_device()};
     for (size_t i = 0; i < ticks * bodies; i++)
         work.shots[i] = bench_crowd_shot(&work.crowd, WARM_TICKS + i / bodies, REWIND_TICKS, &random);
 
@@ -128,7 +127,7 @@ static void measure(const bench_options *options, size_t bodies) {
     bench_runner runners[SIDES];
     for (size_t i = 0; i < SIDES; i++) {
         sides[i] = (side){&work, ticks, i < RINGS ? NULL : &peer_embree_ways[i - RINGS],
-                          bench_allocate(SHOTS, sizeof(bench_answer))};
+                          test_allocate(SHOTS, sizeof(bench_answer))};
         runners[i] = (bench_runner){i == ENGINE ? rewind_in_engine : rewind_in_peer, &sides[i]};
     }
     size_t loop_ticks = 1 + LOOP_TESTS / (bodies * bodies);

@@ -4,6 +4,8 @@
 #include "bench.h"
 
 void bench_rays(const bench_options *options);
+void bench_batch(const bench_options *options);
 void bench_rewind(const bench_options *options);
 void bench_free_projectiles(const bench_options *options);
 void bench_locked_projectiles(const bench_options *options);
+void bench_memory(const bench_options *options);

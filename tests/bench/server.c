@@ -1,0 +1,98 @@
+#include "server.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { BATCH = 50000, PATIENCE_SECONDS = 120 };
+
+static void find_program(char path[static PATH_MAX]) {
+    char self[PATH_MAX];
+    if (!realpath("/proc/self/exe", self)) bench_fail("cannot tell where this program is");
+    snprintf(path, PATH_MAX, "%.*s/hitd", (int)(strrchr(self, '/') - self), self);
+}
+
+bench_server bench_server_start(const bench_options *options, const char *flag, const char *value) {
+    char program[PATH_MAX];
+    find_program(program);
+    int pipe_ends[2];
+    if (pipe(pipe_ends) != 0) bench_fail("cannot make a pipe");
+    bench_server server = {fork()};
+    if (server.process < 0) bench_fail("cannot start a process");
+    if (server.process == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGTERM); // a run that fails leaves no server behind
+        dup2(pipe_ends[1], STDOUT_FILENO);
+        execl(program, program, "--tcp-port", "0", "--udp-port", "0", "--http-port", "0", "--simd",
+              hit_simd_name(options->simd), flag, value, NULL);
+        _exit(EXIT_FAILURE);
+    }
+    close(pipe_ends[1]);
+    FILE *output = fdopen(pipe_ends[0], "r");
+    char line[256];
+    if (!output || !fgets(line, sizeof line, output) || sscanf(line, "hitd ready tcp=%63s", server.address) != 1)
+        bench_fail("%s did not start", program);
+    fclose(output);
+    if (clock_getcpuclockid(server.process, &server.clock) != 0) bench_fail("cannot read the server's clock");
+    server.host = bench_server_connect(&server, "host");
+    return server;
+}
+
+void bench_server_stop(bench_server *server) {
+    hitd_close(server->host);
+    kill(server->process, SIGTERM);
+    waitpid(server->process, NULL, 0);
+}
+
+hitd_client *bench_server_connect(const bench_server *server, const char *role) {
+    hitd_error error;
+    hitd_client *client = hitd_connect(&(hitd_options){server->address, role, .timeout = PATIENCE_SECONDS}, &error);
+    if (!client) bench_fail("%s", error.message);
+    return client;
+}
+
+const hitd_value *bench_server_call(bench_server *server, const char *method, hitd_value fields) {
+    hitd_error error;
+    const hitd_value *result = hitd_call(server->host, method, fields, &error);
+    if (!result) bench_fail("%s: %s", method, error.message);
+    return result;
+}
+
+void bench_server_cast(bench_server *server, const hit_ray *rays, size_t count, hitd_value at, bench_answer *answers) {
+    float(*packed)[7] = test_allocate(BATCH, sizeof *packed);
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t size = count - first < BATCH ? count - first : BATCH;
+        for (size_t i = 0; i < size; i++) {
+            for (int axis = 0; axis < 3; axis++) {
+                packed[i][axis] = (float)rays[first + i].origin.axis[axis];
+                packed[i][3 + axis] = (float)rays[first + i].direction.axis[axis];
+            }
+            packed[i][6] = (float)rays[first + i].max_distance;
+        }
+        const hitd_value *result = bench_server_call(
+            server, "raycast.batch", HITD_MAP({"rays", hitd_bytes(packed, size * sizeof *packed)}, {"at", at}));
+        const float *distances = (const float *)hitd_get(result, "distances")->bytes;
+        const int32_t *entities = (const int32_t *)hitd_get(result, "entities")->bytes;
+        for (size_t i = 0; i < size; i++) answers[first + i] = (bench_answer){distances[i], entities[i]};
+    }
+    free(packed);
+}
+
+static double status_bytes(const bench_server *server, const char *key) {
+    char line[256];
+    snprintf(line, sizeof line, "/proc/%d/status", server->process);
+    FILE *status = fopen(line, "r");
+    double kibibytes = 0;
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, key, strlen(key)) == 0) kibibytes = strtod(line + strlen(key), NULL);
+    if (kibibytes == 0) bench_fail("cannot read the server's %s", key);
+    fclose(status);
+    return 1024 * kibibytes;
+}
+
+double bench_server_memory(const bench_server *server) { return status_bytes(server, "VmRSS:"); }
+
+double bench_server_peak_memory(const bench_server *server) { return status_bytes(server, "VmHWM:"); }

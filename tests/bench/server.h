@@ -1,0 +1,31 @@
+// The real server, run from beside this program on loopback, and a host's connection to it.
+#pragma once
+
+#include "bench.h"
+
+#include <hitd/client.h>
+#include <sys/types.h>
+
+typedef struct bench_server {
+    pid_t process;
+    clockid_t clock; // of its processor time
+    char address[64];
+    hitd_client *host;
+} bench_server;
+
+// `flag` and `value` are one more pair of arguments, or NULL.
+bench_server bench_server_start(const bench_options *options, const char *flag, const char *value);
+void bench_server_stop(bench_server *server);
+
+hitd_client *bench_server_connect(const bench_server *server, const char *role);
+
+// A call by the host, which must succeed.
+const hitd_value *bench_server_call(bench_server *server, const char *method, hitd_value fields);
+// Casts rays through `raycast.batch`, 50,000 at a time. `at` may be nil.
+void bench_server_cast(bench_server *server, const hit_ray *rays, size_t count, hitd_value at, bench_answer *answers);
+
+// Resident memory in bytes: now, and the most that it has been.
+double bench_server_memory(const bench_server *server);
+double bench_server_peak_memory(const bench_server *server);
+
+static inline hitd_value bench_vector(hit_vec3 v) { return hitd_vector(v.x, v.y, v.z); }
