@@ -25,7 +25,7 @@ static void try_wrong_answers(stage *self) {
             assert_false(accepts(&present, &ray, &moved));
         }
         hit_contact tilted = hits.items[0];
-        hit_vec3 aside = hit_unit_or(hit_cross(tilted.normal, ray.direction), hit_vec(1, 0, 0));
+        hit_vec3 aside = hit_unit_or(hit_cross(tilted.normal, random_direction(&self->random)), hit_vec(1, 0, 0));
         tilted.normal = hit_unit_or(hit_along(tilted.normal, aside, 0.05), aside);
         assert_false(accepts(&present, &ray, &tilted));
         hit_vec3 beyond = hit_along(ray.origin, ray.direction, hits.items[0].distance + 0.01);
