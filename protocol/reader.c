@@ -1,6 +1,5 @@
 #include "protocol/reader.h"
 
-#include <endian.h>
 #include <math.h>
 #include <string.h>
 
@@ -30,7 +29,8 @@ static uint64_t take_number(hit_reader *reader, size_t width) {
         for (size_t i = 0; i < width; i++) ((char *)&bits)[i] = reader->at[i];
     }
     reader->at += width;
-    return be64toh(bits) >> (64 - 8 * width);
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) bits = __builtin_bswap64(bits);
+    return bits >> (64 - 8 * width);
 }
 
 // A value whose first byte is followed by a number: the value itself, or its size.
