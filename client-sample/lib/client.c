@@ -90,8 +90,8 @@ void hitd_close(hitd_client *client) {
 static void check_timeout(hitd_client *client) {
     const hitd_waiter *waiter = hitd_client_next_waiter(client);
     if (waiter && hitd_client_now(client) - fmax(waiter->sent, client->last_reply) > client->options.timeout)
-        hitd_fail(&client->failure, HITD_ERROR_TIMEOUT, "timeout: the server has not answered in %g s",
-                  client->options.timeout);
+        hitd_fail(&client->failure, HITD_ERROR_TIMEOUT, "timeout: %s has not answered in %g s",
+                  client->link ? client->link->authority : "the server", client->options.timeout);
 }
 
 bool hitd_update(hitd_client *client, double wait, hitd_error *error) {

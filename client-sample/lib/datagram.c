@@ -90,7 +90,7 @@ hitd_link *hitd_datagram_open(const hitd_link_def *def, hitd_error *error) {
         hitd_fail_no_memory(error);
         return NULL;
     }
-    *self = (datagram){.link = {send_message, pump, close_datagram}, .def = *def};
+    *self = (datagram){.link = {send_message, pump, close_datagram, self->def.address.authority}, .def = *def};
     if (dial(self, error)) return &self->link;
     close_datagram(&self->link);
     return NULL;

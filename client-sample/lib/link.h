@@ -12,6 +12,7 @@ typedef struct hitd_link {
     // Waits up to `wait` for something to do, and does a bounded amount of it.
     bool (*pump)(struct hitd_link *link, double wait, hitd_error *error);
     void (*close)(struct hitd_link *link);
+    const char *authority; // the server's "HOST:PORT"
     intptr_t socket;
     bool ready;
 } hitd_link;

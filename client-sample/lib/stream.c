@@ -106,7 +106,7 @@ hitd_link *hitd_stream_open(const hitd_link_def *def, hitd_error *error) {
         hitd_fail_no_memory(error);
         return NULL;
     }
-    *self = (stream){.link = {send_message, pump, close_stream}, .def = *def};
+    *self = (stream){.link = {send_message, pump, close_stream, self->def.address.authority}, .def = *def};
     if (!hitd_tcp_open(&self->tcp, &def->address)) {
         fail_with_socket(self, error);
         close_stream(&self->link);

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Cross-compiles the C client library for Windows. Debian has no ENet for MinGW, so this borrows the system's portable
+# headers and cannot link a program: it links the library with Windows' own, and checks that only ENet is missing.
+set -euo pipefail
+./dev need gcc-mingw-w64-x86-64-win32 libenet-dev libmsgpack-dev
+
+work=build/mingw
+rm -rf $work
+mkdir -p $work/include
+ln -s /usr/include/{enet,msgpack,msgpack.h} $work/include
+ln -s "$PWD/protocol" $work/include/protocol
+ln -s "$PWD/client-sample/lib" $work/include/client
+
+sources=(client-sample/lib/*.c client-sample/lib/example/mirror.c protocol/{arena,buffer,error,frame,pack,reader,utf8}.c)
+for source in "${sources[@]}"; do
+    x86_64-w64-mingw32-gcc -std=c17 -O2 -Wall -Wextra -Wno-missing-field-initializers -Werror -isystem $work/include \
+        -Iclient-sample/lib/include -c "$source" -o "$work/$(basename "$source" .c).o"
+done
+missing=$({ x86_64-w64-mingw32-gcc $work/*.o -lws2_32 -o $work/mirror.exe 2>&1 || true; } |
+    sed -n "s/.*undefined reference to .\(.*\)'/\1/p" | sort -u)
+if [[ -z $missing ]] || grep -v '^enet_' <<<"$missing"; then
+    echo "mingw: the link should lack ENet's functions, and no others" >&2
+    exit 1
+fi
+echo "mingw: the library compiles for Windows, and lacks only ENet's $(wc -l <<<"$missing") functions to link"
