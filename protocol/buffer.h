@@ -21,6 +21,12 @@ static inline void hit_buffer_append(hit_buffer *buffer, const void *bytes, size
     buffer->size += size;
 }
 
+// Empties it and forgets any failure, but keeps its room.
+static inline void hit_buffer_clear(hit_buffer *buffer) {
+    buffer->size = 0;
+    buffer->failed = false;
+}
+
 // Drops the first `size` bytes.
 void hit_buffer_consume(hit_buffer *buffer, size_t size);
 

@@ -222,7 +222,7 @@ static void write_tuple(hit_buffer *out, const hit_field *field, const void *val
     hit_pack_doubles(out, value, field->type->size / sizeof(double));
 }
 
-const hit_type hit_type_bool = {"bool", sizeof(bool), read_bool, write_bool};
+const hit_type hit_type_flag = {"bool", sizeof(bool), read_bool, write_bool};
 const hit_type hit_type_number = {"number", sizeof(double), read_number, write_number};
 const hit_type hit_type_amount = {"number", sizeof(double), read_number, write_amount};
 const hit_type hit_type_integer = {"integer", sizeof(int64_t), read_integer, write_integer};

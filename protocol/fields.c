@@ -114,6 +114,12 @@ bool hit_read_document(hit_reader *reader, const hit_table *table, void *record)
     return fail_at_root(reader->error, table);
 }
 
+bool hit_fail_below(hit_error *error, const char *name) {
+    size_t size = strlen(name);
+    bool is_about_whole = strncmp(error->text, name, size) == 0 && error->text[size] == ':';
+    return is_about_whole ? false : hit_fail_within(error, "%s.", name);
+}
+
 static bool is_zero(const char *bytes, size_t size) {
     uint32_t word;
     size_t at = 0;

@@ -40,10 +40,10 @@ struct hit_field {
     hit_range range; // of a number, or of the length of a text or list; zeroed, there is no bound
     bool required;
     bool optional;  // all zeros (NULL, id 0) stand for its absence, so they are no default and are not written
-    size_t given;   // from HIT_GIVEN, where zero means something: a bool that says whether the field is there
     unsigned kinds; // if not 0, it belongs only where the table's first field, a choice, has the bit of one of these
+    size_t given;   // from HIT_GIVEN, where zero means something: a bool that says whether the field is there
     const char *const *choices; // of a choice; ends with NULL
-    const hit_table *table;     // of a record
+    const hit_table *table;     // of a record; or for the reference, of what the value holds
     const hit_field *item;      // of a list or dictionary; has no name
     const char *doc;
 };
@@ -62,7 +62,7 @@ typedef struct hit_list {
     size_t count;
 } hit_list;
 
-extern const hit_type hit_type_bool;      // bool
+extern const hit_type hit_type_flag;      // bool
 extern const hit_type hit_type_number;    // double, finite; written as float64
 extern const hit_type hit_type_amount;    // the same, but written as an integer where it is whole
 extern const hit_type hit_type_integer;   // int64_t
@@ -88,6 +88,9 @@ bool hit_read_fields_with(hit_reader *reader, const hit_table *table, void *reco
                           void *extra_record);
 // The same for a whole document, such as a file: nothing may follow the map.
 bool hit_read_document(hit_reader *reader, const hit_table *table, void *record);
+
+// Makes the failure of a document, whose table has that name, one of the field that it came in. Returns false.
+bool hit_fail_below(hit_error *error, const char *name);
 
 void hit_write_fields(hit_buffer *out, const hit_table *table, const void *record);
 

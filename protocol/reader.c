@@ -67,7 +67,8 @@ hit_value hit_reader_next(hit_reader *reader) {
     if (format < 0xa0) return container(reader, HIT_VALUE_ARRAY, format & 0xf);
     if (format < 0xc0) return payload(reader, HIT_VALUE_STRING, format & 0x1f);
     if (format >= 0xe0) return integer((int64_t)format - 0x100);
-    if (widths[format - 0xc0]) return numbered(reader, format, widths[format - 0xc0]);
+    size_t width = widths[format - 0xc0];
+    if (width > 0) return numbered(reader, format, width);
     if (format >= 0xd4) return payload(reader, HIT_VALUE_EXTENSION, (1U << (format - 0xd4)) + 1);
     if (format >= 0xc2) return (hit_value){HIT_VALUE_BOOL, .boolean = format == 0xc3};
     return format == 0xc0 ? (hit_value){HIT_VALUE_NIL} : broken;

@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+hit_layer(match ${sources})
+target_link_libraries(hit_match PUBLIC hit_world)

@@ -1,0 +1,153 @@
+#include "match/actors.h"
+
+#include "match/damage.h"
+#include "match/movement.h"
+#include "match/players.h"
+#include "match/snapshot.h"
+
+#include <stdlib.h>
+
+// Copies of a def's kind and state, made before anything changes.
+typedef struct looks {
+    char *kind, *state;
+} looks;
+
+static void free_looks(looks copy) {
+    free(copy.kind);
+    free(copy.state);
+}
+
+static bool copy_looks(const hit_actor_def *def, looks *copy, hit_error *error) {
+    *copy = (looks){def->kind ? strdup(def->kind) : NULL, def->state.size ? malloc(def->state.size) : NULL};
+    if (copy->state) memcpy(copy->state, def->state.bytes, def->state.size);
+    if ((copy->kind || !def->kind) && (copy->state || !def->state.size)) return true;
+    free_looks(*copy);
+    return hit_fail_no_memory(error);
+}
+
+static bool differs(const char *given, const char *held) { return given && (!held || strcmp(given, held) != 0); }
+
+static void wear_looks(hit_actor *actor, const hit_actor_def *def, looks copy) {
+    if (copy.kind) {
+        actor->changed |= differs(copy.kind, actor->kind);
+        free(actor->kind);
+        actor->kind = copy.kind;
+    }
+    if (copy.state) {
+        actor->changed |= !actor->state || actor->state_size != def->state.size ||
+                          memcmp(actor->state, copy.state, def->state.size) != 0;
+        free(actor->state);
+        actor->state = copy.state;
+        actor->state_size = (uint32_t)def->state.size;
+    }
+    if (def->team.given) {
+        actor->changed |= !hit_teammates(actor->team, def->team);
+        actor->team = def->team;
+    }
+}
+
+static void clear(hit_actor *actor) {
+    free_looks((looks){actor->kind, actor->state});
+    free(actor->guns);
+    *actor = (hit_actor){.shown_id = actor->shown_id};
+}
+
+hit_actor *hit_actor_of(const hit_match *match, const hit_body *body) {
+    const hit_body *present = hit_entity_in(match->world, body->slot).body;
+    return present && present->serial == body->serial ? hit_actor_in(match, body->slot) : NULL;
+}
+
+int32_t hit_actor_spawn(hit_match *match, const hit_actor_def *def, hit_error *error) {
+    if (!hit_array_reach(&match->actors, (size_t)hit_entity_slots(match->world), sizeof(hit_actor))) {
+        hit_fail_no_memory(error);
+        return HIT_NO_SLOT;
+    }
+    looks copy;
+    if (!copy_looks(def, &copy, error)) return HIT_NO_SLOT;
+    hit_body_def body = {def->name, def->hitboxes.items, def->hitboxes.count, def->layers};
+    int32_t slot = hit_entity_spawn(match->world, def->id, &body, &def->pose, error);
+    if (slot == HIT_NO_SLOT) {
+        free_looks(copy);
+        return HIT_NO_SLOT;
+    }
+
+    hit_actor *actor = hit_actor_in(match, slot);
+    wear_looks(actor, def, copy);
+    actor->is_new = true;
+    actor->born = match->tick + 1;
+    actor->health = def->health;
+    actor->has_health = def->has_health;
+    if (def->has_health && def->health == 0) hit_entity_set_dead(match->world, slot, true);
+    // If the id was another's a moment ago, clients must not draw a glide from the one to the other.
+    if (def->id && hit_snapshot_is_recent(match, match->last_removal)) actor->jumped = actor->born;
+    return slot;
+}
+
+static bool update_body(hit_match *match, int32_t slot, const hit_actor_def *def, hit_error *error) {
+    if (!def->name && !def->hitboxes.items && !def->has_layers) return true;
+    hit_body_def body = hit_entity_in(match->world, slot).body->def;
+    bool renamed = differs(def->name, body.name);
+    if (def->name) body.name = def->name;
+    if (def->has_layers) body.layers = def->layers;
+    if (def->hitboxes.items) {
+        body.hitboxes = def->hitboxes.items;
+        body.hitbox_count = def->hitboxes.count;
+    }
+    if (!hit_entity_update(match->world, slot, &body, error)) return false;
+    hit_actor_in(match, slot)->changed |= renamed;
+    return true;
+}
+
+bool hit_actor_update(hit_match *match, int32_t slot, const hit_actor_def *def, hit_error *error) {
+    looks copy;
+    if (!copy_looks(def, &copy, error)) return false;
+    if (!update_body(match, slot, def, error)) {
+        free_looks(copy);
+        return false;
+    }
+    hit_actor *actor = hit_actor_in(match, slot);
+    wear_looks(actor, def, copy);
+
+    hit_entity entity = hit_entity_in(match->world, slot);
+    if (def->has_health) hit_health_set(match, slot, def->health);
+    bool revived = entity.dead && actor->health > 0;
+    if (def->has_position || def->has_rotation || revived) {
+        hit_actor_place(match, slot, def->has_position ? def->pose.position : entity.pose.position,
+                        def->has_rotation ? &def->pose.rotation : NULL);
+    }
+    if (def->teleport) hit_actor_teleport(match, slot);
+    return true;
+}
+
+void hit_actor_place(hit_match *match, int32_t slot, hit_vec3 position, const hit_quat *rotation) {
+    hit_player *player = hit_actor_in(match, slot)->player;
+    if (player) {
+        hit_player_place(match, player, position, rotation);
+    } else {
+        hit_entity_move(match->world, slot, position, rotation);
+    }
+}
+
+void hit_actor_teleport(hit_match *match, int32_t slot) {
+    hit_entity_teleport(match->world, slot);
+    hit_actor_in(match, slot)->jumped = hit_world_tick(match->world) + 1;
+}
+
+void hit_actor_remove(hit_match *match, int32_t slot) {
+    clear(hit_actor_in(match, slot));
+    hit_entity_remove(match->world, slot);
+    match->last_removal = match->tick + 1;
+}
+
+hit_vec3 hit_actor_eye(const hit_match *match, const hit_entity *entity) {
+    const hit_actor *actor = hit_actor_of(match, entity->body);
+    if (actor && actor->player) return hit_stance_eye(actor->player->stance, entity->pose.position);
+    return hit_entity_center(entity, 0);
+}
+
+void hit_actors_free(hit_match *match) {
+    for (size_t slot = 0; slot < match->actors.size / sizeof(hit_actor); slot++) {
+        clear(hit_actor_in(match, (int32_t)slot));
+    }
+    hit_buffer_free(&match->actors);
+}

@@ -1,0 +1,63 @@
+// What a match adds to each of the engine's entities: team, health, looks and weapons.
+#pragma once
+
+#include "match/match.h"
+
+enum { HIT_MAX_STATE = 1 << 10 }; // bytes of msgpack
+
+typedef struct hit_team {
+    int64_t number;
+    bool given; // without a team, an entity is everyone's enemy
+} hit_team;
+
+static inline bool hit_teammates(hit_team a, hit_team b) { return a.given && b.given && a.number == b.number; }
+
+typedef struct hit_actor {
+    hit_player *player;   // or NULL
+    struct hit_gun *guns; // one for each of the rules' weapons; NULL until it first uses one
+    char *kind;           // or NULL
+    char *state;          // msgpack, or NULL
+    hit_team team;
+    double health;
+    int64_t born;   // the first tick of its present life
+    int64_t jumped; // the first tick after its latest teleport, or 0
+    uint32_t state_size;
+    int32_t shown_id; // whom the latest snapshot had in this slot; it outlives the entity
+    bool has_health;
+    bool is_new, changed; // since the latest snapshot
+} hit_actor;
+
+// What a host says of an entity. What is NULL, or not given, stays as it is.
+typedef struct hit_actor_def {
+    int32_t id;
+    uint32_t layers;
+    const char *name, *kind;
+    hit_bytes state;
+    hit_pose pose;
+    hit_list hitboxes;
+    hit_team team;
+    double health;
+    bool has_position, has_rotation, has_layers, has_health, teleport;
+} hit_actor_def;
+
+static inline hit_actor *hit_actor_in(const hit_match *match, int32_t slot) {
+    return (hit_actor *)match->actors.bytes + slot;
+}
+
+// The actor of a body from any moment, or NULL if that entity has been removed since.
+hit_actor *hit_actor_of(const hit_match *match, const hit_body *body);
+
+// It needs a pose, hitboxes and layers. Returns the slot, or HIT_NO_SLOT.
+int32_t hit_actor_spawn(hit_match *match, const hit_actor_def *def, hit_error *error);
+// It fails only for want of memory, and then changes nothing.
+bool hit_actor_update(hit_match *match, int32_t slot, const hit_actor_def *def, hit_error *error);
+// A host's word on where it is. With `rotation` NULL it keeps the one that it has.
+void hit_actor_place(hit_match *match, int32_t slot, hit_vec3 position, const hit_quat *rotation);
+void hit_actor_teleport(hit_match *match, int32_t slot);
+// A player's entity goes by hit_player_remove.
+void hit_actor_remove(hit_match *match, int32_t slot);
+
+// Where it looks from: a player's eye, or else its first hitbox's centre.
+hit_vec3 hit_actor_eye(const hit_match *match, const hit_entity *entity);
+
+void hit_actors_free(hit_match *match);

@@ -1,0 +1,22 @@
+// The state of one entity's weapon: its rate of fire, and its magazine.
+#pragma once
+
+#include "match/actors.h"
+
+typedef struct hit_gun {
+    double ready; // when its next shot is due, on the match's clock
+    int64_t spent;
+    bool reloading; // it has not fired since it was reloaded
+} hit_gun;
+
+// NULL if the entity is dead (409), the rules have no such weapon (404), or a player does not carry it (403).
+hit_gun *hit_gun_draw(hit_match *match, int32_t slot, const hit_weapon *weapon, hit_error *error);
+
+// Fails with 409 "ammo", "reload" or "cooldown" if it cannot fire now.
+bool hit_gun_check(const hit_match *match, const hit_gun *gun, const hit_weapon *weapon, hit_error *error);
+void hit_gun_spend(const hit_match *match, hit_gun *gun, const hit_weapon *weapon);
+
+// Returns the seconds until it is ready. With a full magazine it does nothing.
+double hit_gun_reload(const hit_match *match, hit_gun *gun, const hit_weapon *weapon);
+
+void hit_guns_refill(const hit_match *match, hit_actor *actor);

@@ -1,0 +1,78 @@
+#include "match/hitscan.h"
+
+#include "match/movement.h"
+
+// Metres by which a ray keeps clear of a surface that it has dealt with.
+static const double CLEARANCE = 1e-5;
+
+static const hit_filter cover = {HIT_LAYER_SHOTS, .admits = hit_is_scenery};
+
+static bool is_covered(const hit_scene *scene, hit_vec3 from, hit_vec3 point) {
+    hit_ray ray = {from, hit_unit_or(hit_sub(point, from), hit_vec(0, 0, 1)), hit_distance(from, point)};
+    hit_contact contact;
+    return hit_raycast(scene, &ray, &cover, &contact);
+}
+
+// A radius widens a shot against bodies alone, so that a swing is not stopped by the wall beside it.
+static bool next_contact(const hit_scene *scene, hit_ray ray, hit_filter filter, hit_contact *contact) {
+    double radius = ray.radius;
+    ray.radius = 0;
+    bool struck = hit_raycast(scene, &ray, &filter, contact);
+    if (radius == 0) return struck;
+
+    hit_contact brushed;
+    filter.mask = HIT_LAYER_BODY;
+    ray = (hit_ray){ray.origin, ray.direction, struck ? contact->distance : ray.max_distance, radius};
+    if (!hit_raycast(scene, &ray, &filter, &brushed) || is_covered(scene, ray.origin, brushed.point)) return struck;
+    // Of the same body, the hitbox that was aimed at counts, and not the first to be brushed.
+    if (!struck || contact->body != brushed.body) *contact = brushed;
+    return true;
+}
+
+// How thick the cover is that starts at `entry`, found by looking back from `most` metres in; 0 if it is thicker.
+static double thickness(const hit_scene *scene, hit_vec3 entry, hit_vec3 direction, double most) {
+    if (most <= 0) return 0;
+    hit_ray back = {hit_along(entry, direction, most + CLEARANCE), hit_negate(direction), most};
+    hit_contact far_side;
+    if (!hit_raycast(scene, &back, &cover, &far_side) || far_side.distance == 0) return 0;
+    return most + CLEARANCE - far_side.distance;
+}
+
+static double falloff_at(const hit_falloff *falloff, double distance) {
+    if (falloff->end == 0) return 1;
+    double along = hit_clamp((distance - falloff->start) / (falloff->end - falloff->start), 0, 1);
+    return 1 - along * (1 - falloff->factor);
+}
+
+static void insert_ascending(int32_t *ids, size_t count, int32_t id) {
+    for (; count > 0 && ids[count - 1] > id; count--) ids[count] = ids[count - 1];
+    ids[count] = id;
+}
+
+size_t hit_trace_pellet(const hit_scene *scene, const hit_weapon *weapon, int32_t shooter, hit_vec3 origin,
+                        hit_vec3 direction, hit_touch touches[HIT_MAX_TOUCHES]) {
+    int32_t pierced[HIT_MAX_PIERCED];
+    hit_filter filter = {HIT_SHOT_MASK, pierced, .spared = {shooter}};
+    double start = 0, damage = weapon->damage, cover_left = weapon->penetration.cover;
+    size_t count = 0;
+    while (start <= weapon->range) {
+        hit_contact *contact = &touches[count].contact;
+        hit_ray ray = {hit_along(origin, direction, start), direction, weapon->range - start, weapon->radius};
+        if (!next_contact(scene, ray, filter, contact)) break;
+        contact->distance += start;
+        touches[count++].damage = damage * falloff_at(&weapon->falloff, contact->distance);
+        damage *= weapon->penetration.factor;
+
+        if (contact->body && !hit_is_scenery(NULL, contact->body)) {
+            if ((int64_t)filter.ignore_count == weapon->penetration.bodies) break;
+            insert_ascending(pierced, filter.ignore_count++, contact->body->id);
+            continue;
+        }
+        bool may_pass = count - filter.ignore_count <= HIT_MAX_PIERCED;
+        double depth = may_pass ? thickness(scene, contact->point, direction, cover_left) : 0;
+        if (depth == 0) break;
+        cover_left -= depth;
+        start = contact->distance + depth + CLEARANCE;
+    }
+    return count;
+}

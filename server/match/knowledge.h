@@ -1,0 +1,31 @@
+// What a player knows. This is the one place that decides it: every snapshot, event, result, error and query of a
+// player asks here. A `player` of NULL is a host or spectator, who knows everything.
+#pragma once
+
+#include "match/match.h"
+
+// Whose places a piece of news gives away: entity ids, or 0.
+typedef struct hit_exposure {
+    int32_t source;     // the shooter, whose place a path or a distance tells
+    int32_t subject;    // the one who is struck, or locked on
+    bool hurts_subject; // a victim always hears of it
+} hit_exposure;
+
+// Brings what players know up to the tick just recorded. Returns roughly what that cost, in rays.
+size_t hit_knowledge_step(hit_match *match);
+
+// Whether it knows the entity with that id, which may have been removed.
+bool hit_knows(const hit_match *match, const hit_player *player, int32_t id);
+
+// `slots` has a bit for each living entity's slot, in `words` of 64. Clears those that the player does not know.
+void hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *slots, size_t words);
+
+bool hit_may_hear(const hit_match *match, const hit_player *player, const hit_exposure *exposure);
+
+typedef struct hit_knower {
+    const hit_match *match;
+    const hit_player *player;
+} hit_knower;
+
+// Leaves out of a query the entities that `knower`, which the filter borrows, does not know.
+void hit_filter_known(hit_filter *filter, const hit_knower *knower);

@@ -1,0 +1,84 @@
+#include "match/match.h"
+
+#include "match/actors.h"
+#include "match/flights.h"
+#include "match/knowledge.h"
+#include "match/players.h"
+#include "match/snapshot.h"
+
+#include <stdlib.h>
+
+bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error) {
+    hit_world *world = hit_world_create(&def->world, error);
+    if (!world) return false;
+    hit_projectiles *projectiles = hit_projectiles_create(world);
+    if (!projectiles) {
+        hit_world_destroy(world);
+        return hit_fail_no_memory(error);
+    }
+    *match = (hit_match){
+        .name = def->name,
+        .world = world,
+        .projectiles = projectiles,
+        .rules = def->rules,
+        .post = def->post,
+        .level = hit_level_contents(def->world.level),
+        .tick_rate = def->world.tick_rate,
+        .snapshot_interval = (int64_t)hit_max(1, round(def->world.tick_rate / def->rules->snapshot_rate)),
+        .last_removal = INT64_MIN,
+        .random = def->seed,
+        .real_time = def->real_time,
+    };
+    return true;
+}
+
+void hit_match_free(hit_match *match) {
+    hit_players_free(match);
+    hit_actors_free(match);
+    hit_projectiles_destroy(match->projectiles);
+    hit_world_destroy(match->world);
+    hit_rules_destroy(match->rules);
+    hit_pointers_free(&match->members);
+    hit_buffer_free(&match->payloads);
+    hit_buffer_free(&match->message);
+    hit_buffer_free(&match->rows);
+    hit_arena_free(&match->scratch);
+}
+
+size_t hit_match_step(hit_match *match) {
+    size_t work = 2 + (size_t)hit_entity_slots(match->world) / 2 + hit_projectiles_count(match->projectiles);
+    match->tick++;
+    if (!match->real_time) match->clock.now = (double)match->tick / match->tick_rate;
+
+    hit_flights_step(match);
+    hit_players_step(match);
+    hit_world_record(match->world);
+    work += hit_knowledge_step(match);
+    if (match->tick % match->snapshot_interval == 0) hit_snapshots_send(match);
+    return work + match->members.count;
+}
+
+hit_member *hit_match_attach(hit_match *match, hit_peer *peer) {
+    hit_member *member = hit_pointers_reserve(&match->members, 1) ? malloc(sizeof *member) : NULL;
+    if (!member) return NULL;
+    *member = (hit_member){.match = match, .peer = peer};
+    hit_pointers_add(&match->members, member);
+    return member;
+}
+
+void hit_match_detach(hit_member *member) {
+    hit_pointers_remove(&member->match->members, member);
+    if (member->player) hit_player_abandon(member->match, member->player);
+    hit_buffer_free(&member->introduced);
+    free(member);
+}
+
+void *hit_array_reach(hit_buffer *array, size_t index, size_t item_size) {
+    size_t size = (index + 1) * item_size;
+    if (size > array->size) {
+        if (!hit_buffer_reserve(array, size - array->size)) return NULL;
+        memset(array->bytes + array->size, 0, size - array->size);
+        array->size = size;
+    }
+    return array->bytes + index * item_size;
+}

@@ -1,0 +1,104 @@
+// A match: a world with rules, the players in it, and the members who hear what happens there.
+#pragma once
+
+#include "match/pointers.h"
+#include "match/rules.h"
+#include "world/projectile.h"
+
+typedef enum hit_role { HIT_PLAYER, HIT_HOST, HIT_SPECTATOR } hit_role;
+
+// What a match knows of a connection.
+typedef struct hit_peer {
+    uint64_t serial; // never 0, and never used again
+    hit_role role;
+    bool hears_events;
+    bool measured;        // whether `round_trip` is known
+    double round_trip;    // seconds
+    size_t datagram_size; // 0 on a stream
+} hit_peer;
+
+// How packed messages leave a match. No callback may call back into it.
+typedef struct hit_post {
+    // An empty message is one that was lost for want of memory.
+    void (*event)(hit_peer *peer, hit_bytes message);
+    // A message that may be lost, or dropped for a later one. Each snapshot starts with its part 0.
+    void (*snapshot)(hit_peer *peer, hit_bytes message, size_t part);
+    // Whether news that can wait should.
+    bool (*is_behind)(const hit_peer *peer);
+} hit_post;
+
+typedef struct hit_match hit_match;
+typedef struct hit_player hit_player;
+
+// A connection that is attached to a match.
+typedef struct hit_member {
+    hit_match *match;
+    hit_peer *peer;
+    hit_player *player; // NULL for those who are trusted with everything
+    bool wants_snapshots;
+    hit_buffer introduced; // a bit for each slot whose entity it has had `appeared` for
+} hit_member;
+
+// The call that events are now the outcome of, if it has a tag.
+typedef struct hit_cause {
+    uint64_t sender; // the serial of its peer; 0 if there is no tag
+    int64_t tag;
+} hit_cause;
+
+// The time by which players' speeds and rates of fire are judged, in seconds.
+typedef struct hit_clock {
+    double now;
+    double grace; // how long the server has lately stalled, which is how much more bunched honest messages may be
+} hit_clock;
+
+typedef struct hit_match_def {
+    const char *name; // outlives the match
+    hit_world_def world;
+    hit_rules *rules; // the match takes them, if it starts
+    const hit_post *post;
+    uint64_t seed;
+    bool real_time; // then whoever runs it keeps `clock`; else each step does
+} hit_match_def;
+
+struct hit_match {
+    const char *name;
+    hit_world *world;
+    hit_projectiles *projectiles;
+    hit_rules *rules;
+    const hit_post *post;
+    const hit_level_def *level;
+    double tick_rate;
+    int64_t snapshot_interval; // ticks
+    int64_t tick;              // the latest; within a step, the one that it is making
+    int64_t last_removal;      // the tick at which an entity was last removed
+    uint64_t random;
+    bool real_time;
+    hit_clock clock;
+    hit_cause cause;
+    hit_pointers members, players;
+    hit_buffer actors;   // hit_actor, by entity slot
+    hit_buffer payloads; // by projectile slot
+    hit_buffer message;  // the one being packed
+    hit_buffer rows;     // of the snapshot being sent
+    hit_arena scratch;   // nothing in it outlasts the function that put it there
+};
+
+bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error);
+// Detach every member first.
+void hit_match_free(hit_match *match);
+
+// Returns roughly what it cost, in rays.
+size_t hit_match_step(hit_match *match);
+
+// NULL for want of memory.
+hit_member *hit_match_attach(hit_match *match, hit_peer *peer);
+// Frees the member. Its player lingers.
+void hit_match_detach(hit_member *member);
+
+// The item at `index` of a buffer used as an array, which grows by zeroed items. NULL for want of memory.
+void *hit_array_reach(hit_buffer *array, size_t index, size_t item_size);
+
+// Rounding must not make a wait of 0.05 s take 4 ticks at 60 a second.
+static inline int64_t hit_match_ticks(const hit_match *match, double seconds) {
+    return (int64_t)ceil(seconds * match->tick_rate - 1e-6);
+}

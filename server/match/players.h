@@ -1,0 +1,48 @@
+// Players: joining, lingering, resuming and respawning.
+#pragma once
+
+#include "match/actors.h"
+#include "match/movement.h"
+
+enum { HIT_MAX_PLAYERS = 1024 };
+
+struct hit_player {
+    int32_t id, slot;   // of its entity
+    hit_member *member; // NULL while it lingers
+    char *sub;          // who it is; or NULL, and then it is the connection whose serial is `origin`
+    uint64_t origin;
+    int64_t leaves_at, respawns_at; // ticks; they count only while it lingers, or is dead
+    hit_loadout loadout;
+    hit_speeds speeds;
+    const hit_stance *stance;
+    hit_vec3 camera; // from the eye; zero without a third-person camera
+    hit_motion motion;
+};
+
+typedef struct hit_player_def {
+    const char *sub, *name; // or NULL
+    hit_team team;
+} hit_player_def;
+
+// The player that this connection would resume, or NULL.
+hit_player *hit_player_find(const hit_match *match, const hit_peer *peer, const char *sub);
+
+// Makes a player with an entity at a spawn, and tells the members. It lingers until a member takes it.
+hit_player *hit_player_create(hit_match *match, const hit_peer *peer, const hit_player_def *def, hit_error *error);
+
+// Gives a player that has no member to this one, and tells it where it is.
+void hit_player_possess(hit_member *member, hit_player *player);
+// Its member is gone.
+void hit_player_abandon(hit_match *match, hit_player *player);
+// Removes a player that has no member, and tells the rest.
+void hit_player_remove(hit_match *match, hit_player *player);
+
+// Tells a player its loadout, speeds and stance.
+void hit_player_brief(const hit_match *match, const hit_player *player);
+
+// Tells a newcomer of every player.
+void hit_players_introduce(hit_member *member);
+
+// Respawns and removes those whose time has come.
+void hit_players_step(hit_match *match);
+void hit_players_free(hit_match *match);

@@ -1,0 +1,22 @@
+// The field `at`, and how far back each role is let look.
+#pragma once
+
+#include "match/match.h"
+
+// A moment as it was asked for. Zeroed, it was not.
+typedef struct hit_at {
+    hit_moment pair; // `past` if it came as [a, b, f]
+    double tick;
+    bool given;
+} hit_at;
+
+// Reads a tick or [a, b, f] into a hit_at.
+extern const hit_type hit_type_at;
+// Writes a hit_moment as [a, b, f].
+extern const hit_type hit_type_moment;
+
+// For those who are trusted: what was asked for, or 400 "at: ..." if the history does not have it.
+bool hit_rewind_exactly(const hit_match *match, const hit_at *at, hit_moment *moment, hit_error *error);
+
+// For a player: the nearest to what it asked for that it could honestly have been drawing. The history has it.
+hit_at hit_rewind_fairly(const hit_match *match, const hit_peer *peer, const hit_weapon *weapon, const hit_at *at);

@@ -1,0 +1,243 @@
+#include "match/rules.h"
+
+#include <stdlib.h>
+
+#define LIST(array) \
+    { (array), sizeof(array) / sizeof *(array) }
+#define STANDING "stand"
+
+enum { LONGEST_FLIGHT = 600, MOST_ROUNDS = 1000000, FURTHEST_CAMERA = 100 };
+
+static const hit_field splash_fields[] = {
+    {HIT_FIELD(hit_splash, radius, number), .required = true, .range = {0, HIT_EXTENT}, .doc = "Metres."},
+    {HIT_FIELD(hit_splash, damage, number), .required = true, .range = {0, HIT_MAX_AMOUNT},
+     .doc = "At the centre. It falls linearly to 0 at `radius`."},
+    {0},
+};
+const hit_table hit_splash_table = {"splash", splash_fields, sizeof(hit_splash)};
+
+static const hit_field falloff_fields[] = {
+    {HIT_FIELD(hit_falloff, start, number), .range = {0, HIT_EXTENT}, .doc = "Damage is whole up to this distance."},
+    {HIT_FIELD(hit_falloff, end, number), .required = true, .range = {HIT_TINY, HIT_EXTENT},
+     .doc = "It falls linearly up to this one, and no further."},
+    {HIT_FIELD(hit_falloff, factor, number), .range = {0, 1}, .doc = "The share that is left at `end`."},
+    {0},
+};
+
+static bool check_falloff(void *record, hit_error *error) {
+    const hit_falloff *falloff = record;
+    return falloff->end > falloff->start || hit_fail(error, HIT_INVALID, ".end: must be more than start");
+}
+
+static const hit_table falloff_table = {"falloff", falloff_fields, sizeof(hit_falloff), NULL, check_falloff};
+
+static const hit_field penetration_fields[] = {
+    {HIT_FIELD(hit_penetration, cover, number), .range = {0, 10},
+     .doc = "Metres of cover that a pellet can pass, in all. A mesh is cover only between two faces that near."},
+    {HIT_FIELD(hit_penetration, bodies, integer), .range = {0, HIT_MAX_PIERCED}, .doc = "Bodies that it can pass."},
+    {HIT_FIELD(hit_penetration, factor, number), .range = {0, 1}, .doc = "The share of damage left after each."},
+    {0},
+};
+static const hit_table penetration_table = {"penetration", penetration_fields, sizeof(hit_penetration),
+                                            &(const hit_penetration){.factor = 0.5}};
+
+enum { HITSCAN = 1 << HIT_HITSCAN, FREE = 1 << HIT_PROJECTILE, FLYING = FREE | 1 << HIT_LOCKED };
+static const char *const weapon_kinds[] = {"hitscan", "projectile", "locked", "melee", NULL};
+
+#define WEAPON(member, type) HIT_FIELD(hit_weapon, member, type)
+static const hit_field weapon_fields[] = {
+    {WEAPON(kind, choice), .choices = weapon_kinds,
+     .doc = "Hitscan and melee are resolved at once. A projectile flies free, and a locked one follows a target."},
+    {WEAPON(damage, number), .range = {0, HIT_MAX_AMOUNT}, .doc = "Of each pellet, before the hitbox's multiplier."},
+    {WEAPON(range, number), HIT_GIVEN(hit_weapon, has_range), .range = {HIT_TINY, HIT_EXTENT},
+     .doc = "Metres: 200 if left out, or 2 for melee."},
+    {WEAPON(cooldown, number), .range = {0, HIT_MAX_SECONDS}, .doc = "Seconds from shot to shot."},
+    {WEAPON(radius, number), HIT_GIVEN(hit_weapon, has_radius), .range = {0, 100},
+     .doc = "Of the ball that is swept: 0 if left out, or 0.3 for melee."},
+    {WEAPON(pellets, integer), .kinds = HITSCAN, .optional = true, .range = {1, HIT_MAX_PELLETS},
+     .doc = "Rays in each shot; one if left out."},
+    {WEAPON(spread, number), .kinds = HITSCAN | FREE, .optional = true, .range = {0, 1.5},
+     .doc = "The most that a shot strays from its aim, in radians. The server draws it evenly from that cone."},
+    {WEAPON(falloff, record), .table = &falloff_table, .kinds = HITSCAN, .optional = true,
+     .doc = "Less damage further away."},
+    {WEAPON(penetration, record), .table = &penetration_table, .kinds = HITSCAN, .optional = true,
+     .doc = "What a pellet passes through."},
+    {WEAPON(speed, number), .kinds = FLYING, .range = {HIT_TINY, HIT_MAX_SPEED}, .doc = "Metres a second."},
+    {WEAPON(gravity, number), .kinds = FREE, .range = {-1000, 1000}, .doc = "Downward, in metres a second squared."},
+    {WEAPON(arc, number), .kinds = FLYING, .optional = true, .range = {-HIT_EXTENT, HIT_EXTENT},
+     .doc = "Metres by which the middle of the flight is raised."},
+    {WEAPON(bend, vector), .kinds = FLYING, .optional = true,
+     .doc = "Moves the middle of the flight: +X is to the shooter's left, +Y up, and +Z level along the aim."},
+    {WEAPON(splash, record), .table = &hit_splash_table, .kinds = FLYING, .optional = true,
+     .doc = "Goes off where the flight ends."},
+    {WEAPON(magazine, integer), .optional = true, .range = {1, MOST_ROUNDS},
+     .doc = "Shots between reloads; endless if left out."},
+    {WEAPON(reload, number), .optional = true, .range = {0, HIT_MAX_SECONDS}, .doc = "Seconds that a reload takes."},
+    {WEAPON(max_rewind, number), HIT_GIVEN(hit_weapon, has_max_rewind), .range = {0, HIT_MAX_HISTORY_SECONDS},
+     .doc = "In place of the rules' own."},
+    {0},
+};
+
+static bool check_weapon(void *record, hit_error *error) {
+    hit_weapon *weapon = record;
+    if (!weapon->has_range) weapon->range = weapon->kind == HIT_MELEE ? 2 : 200;
+    weapon->has_range = true;
+    if (!weapon->has_radius && weapon->kind == HIT_MELEE) {
+        weapon->radius = 0.3;
+        weapon->has_radius = true;
+    }
+    if (weapon->reload > 0 && !weapon->magazine) return hit_fail(error, HIT_INVALID, ".reload: needs a magazine");
+    if (!(FLYING >> weapon->kind & 1)) return true;
+
+    double flight = weapon->range / weapon->speed;
+    if (flight > LONGEST_FLIGHT) {
+        return hit_fail(error, HIT_INVALID, ".speed: must cover the range in %d seconds", LONGEST_FLIGHT);
+    }
+    return fabs(weapon->gravity) * flight * flight / 2 <= HIT_EXTENT ||
+           hit_fail(error, HIT_INVALID, ".gravity: must not drop a flight by more than %d m", HIT_EXTENT);
+}
+
+static const hit_table weapon_table = {"weapon", weapon_fields, sizeof(hit_weapon),
+                                       &(const hit_weapon){.damage = 25, .cooldown = 0.1, .speed = 30}, check_weapon};
+
+#define EYE_HEIGHT .range = {0, 1000}, .doc = "Metres above the feet."
+
+static const hit_field stance_fields[] = {
+    {HIT_FIELD(hit_stance, hitboxes, list), HIT_HITBOXES, .required = true, .doc = "About the feet."},
+    {HIT_FIELD(hit_stance, eye_height, number), .required = true, EYE_HEIGHT},
+    {HIT_FIELD(hit_stance, speed_factor, number), .range = {0, 100}, .doc = "Scales `max_speed`."},
+    {0},
+};
+static const hit_table stance_table = {"stance", stance_fields, sizeof(hit_stance),
+                                       &(const hit_stance){.speed_factor = 1}};
+
+#define SPEED(name, what) \
+    { HIT_FIELD_AT(#name, hit_player_rules, speeds.name, number), .range = {0, HIT_MAX_SPEED}, .doc = (what) }
+
+static const hit_field player_fields[] = {
+    {HIT_FIELD(hit_player_rules, health, number), .range = {HIT_TINY, HIT_MAX_AMOUNT}, .doc = "Of each new life."},
+    SPEED(max_speed, "Metres a second, on the level."),
+    SPEED(max_rise, "Upward."),
+    SPEED(max_fall, "Downward."),
+    {HIT_FIELD_AT("eye_height", hit_player_rules, standing.eye_height, number), EYE_HEIGHT},
+    {HIT_FIELD(hit_player_rules, respawn, number), .range = {0, HIT_MAX_SECONDS}, .doc = "Seconds spent dead."},
+    {HIT_FIELD_AT("hitboxes", hit_player_rules, standing.hitboxes, list), HIT_HITBOXES, .doc = "About the feet."},
+    {HIT_FIELD(hit_player_rules, stances, dictionary), HIT_LIST_OF(record, .table = &stance_table), .optional = true,
+     .range = {0, HIT_MAX_STANCES},
+     .doc = "What a `move` may name besides `\"" STANDING "\"`, which is `eye_height` and `hitboxes` above."},
+    {HIT_FIELD(hit_player_rules, loadout, list), HIT_LIST_OF(text), .optional = true, .range = {0, HIT_MAX_WEAPONS},
+     .doc = "The weapons that a player joins with; all if left out."},
+    {0},
+};
+
+static bool check_player(void *record, hit_error *error) {
+    const hit_list *stances = &((const hit_player_rules *)record)->stances;
+    for (size_t i = 0; i < stances->count; i++) {
+        if (strcmp(((const hit_stance *)stances->items)[i].name, STANDING) != 0) continue;
+        return hit_fail(error, HIT_INVALID, ".stances." STANDING ": is the player's own eye_height and hitboxes");
+    }
+    return true;
+}
+
+static const hit_hitbox default_hitboxes[] = {
+    {{HIT_CAPSULE, .capsule = {{{0, 0.3, 0}}, {{0, 1.1, 0}}, 0.3}}, "body", 1},
+    {{HIT_SPHERE, .sphere = {{{0, 1.6, 0}}, 0.2}}, "head", 2},
+};
+
+static const hit_weapon default_weapons[] = {
+    {"rifle", HIT_HITSCAN, .has_range = true, .damage = 25, .range = 200, .cooldown = 0.1},
+    {"rocket", HIT_PROJECTILE, .has_range = true, .has_radius = true, .damage = 60, .range = 200, .cooldown = 1,
+     .speed = 30, .radius = 0.1, .splash = {4, 40}},
+    {"missile", HIT_LOCKED, .has_range = true, .damage = 40, .range = 60, .cooldown = 2, .speed = 20, .arc = 2},
+};
+
+static const hit_rules default_rules = {
+    .snapshot_rate = 20,
+    .max_rewind = 0.25,
+    .linger = 10,
+    .fog_of_war = true,
+    .player = {.health = 100,
+               .respawn = 3,
+               .speeds = {8, 10, 60},
+               .standing = {STANDING, LIST(default_hitboxes), 1.6, 1}},
+    .weapons = LIST(default_weapons),
+};
+
+static const hit_table player_table = {"player", player_fields, sizeof(hit_player_rules), &default_rules.player,
+                                       check_player};
+
+#define RULE(member, type) HIT_FIELD(hit_rules, member, type)
+static const hit_field rules_fields[] = {
+    {RULE(snapshot_rate, amount), .range = {0.01, 1000}, .doc = "Snapshots a second; at most one a tick is sent."},
+    {RULE(max_rewind, number), .range = {0, HIT_MAX_HISTORY_SECONDS},
+     .doc = "The furthest back that a player's shot may look, in seconds."},
+    {RULE(friendly_fire, flag), .doc = "Whether teammates hurt each other."},
+    {RULE(fog_of_war, flag), .doc = "Whether a player is told only of enemies that it could see."},
+    {RULE(linger, number), .range = {0, HIT_MAX_SECONDS}, .doc = "Seconds that a player stays without a connection."},
+    {RULE(camera_reach, number), .optional = true, .range = {0, FURTHEST_CAMERA},
+     .doc = "How far a third-person `camera` may be from the eye; there is none if left out."},
+    {RULE(player, record), .table = &player_table, .doc = "What every player is."},
+    {RULE(weapons, dictionary), HIT_LIST_OF(record, .table = &weapon_table), .range = {0, HIT_MAX_WEAPONS},
+     .doc = "If given, it replaces the whole set."},
+    {0},
+};
+
+static bool check_rules(void *record, hit_error *error) {
+    const hit_rules *rules = record;
+    hit_loadout loadout;
+    if (hit_rules_loadout(rules, rules->player.loadout, &loadout, error)) return true;
+    error->code = HIT_INVALID;
+    return hit_fail_within(error, ".player.");
+}
+
+const hit_table hit_rules_table = {"rules", rules_fields, sizeof(hit_rules), &default_rules, check_rules};
+
+hit_rules *hit_rules_create(hit_bytes map, hit_error *error) {
+    hit_rules *rules = malloc(sizeof *rules);
+    if (!rules) {
+        hit_fail_no_memory(error);
+        return NULL;
+    }
+    *rules = default_rules;
+    if (map.size == 0) return rules;
+
+    hit_arena memory = {0};
+    hit_reader reader = {map.bytes, map.bytes + map.size, &memory, error};
+    bool valid = hit_read_document(&reader, &hit_rules_table, rules);
+    rules->memory = memory;
+    if (valid) return rules;
+    hit_rules_destroy(rules);
+    return NULL;
+}
+
+void hit_rules_destroy(hit_rules *rules) {
+    if (rules) hit_arena_free(&rules->memory);
+    free(rules);
+}
+
+const hit_weapon *hit_rules_weapon(const hit_rules *rules, const char *name) {
+    const hit_weapon *weapons = rules->weapons.items;
+    for (size_t i = 0; i < rules->weapons.count; i++) {
+        if (strcmp(weapons[i].name, name) == 0) return &weapons[i];
+    }
+    return NULL;
+}
+
+const hit_stance *hit_rules_stance(const hit_rules *rules, const char *name) {
+    const hit_stance *stances = rules->player.stances.items;
+    for (size_t i = 0; i < rules->player.stances.count; i++) {
+        if (strcmp(stances[i].name, name) == 0) return &stances[i];
+    }
+    return strcmp(name, STANDING) == 0 ? &rules->player.standing : NULL;
+}
+
+bool hit_rules_loadout(const hit_rules *rules, hit_list names, hit_loadout *loadout, hit_error *error) {
+    *loadout = names.items ? 0 : HIT_EVERY_WEAPON;
+    for (size_t i = 0; names.items && i < names.count; i++) {
+        const char *name = ((const char *const *)names.items)[i];
+        const hit_weapon *weapon = hit_rules_weapon(rules, name);
+        if (!weapon) return hit_fail(error, HIT_UNKNOWN, "loadout[%zu]: the rules have no weapon \"%s\"", i, name);
+        *loadout |= UINT64_C(1) << hit_weapon_index(rules, weapon);
+    }
+    return true;
+}

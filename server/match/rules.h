@@ -1,0 +1,89 @@
+// A world's rules: what players are, and what weapons do. Metres, seconds and radians.
+#pragma once
+
+#include "world/entity.h"
+#include "world/level_map.h"
+
+enum {
+    HIT_MAX_WEAPONS = 64,
+    HIT_MAX_STANCES = 16,
+    HIT_MAX_PELLETS = 32,
+    HIT_MAX_PIERCED = 8, // bodies, and again pieces of cover, that one pellet may pass
+    HIT_MAX_SPEED = 1000000,
+    HIT_MAX_SECONDS = 1000000000,
+};
+
+typedef enum hit_weapon_kind { HIT_HITSCAN, HIT_PROJECTILE, HIT_LOCKED, HIT_MELEE } hit_weapon_kind;
+
+typedef struct hit_splash {
+    double radius, damage; // no radius is no splash
+} hit_splash;
+
+typedef struct hit_falloff {
+    double start, end, factor; // no end is no falloff
+} hit_falloff;
+
+typedef struct hit_penetration {
+    double cover;
+    int64_t bodies;
+    double factor;
+} hit_penetration;
+
+typedef struct hit_weapon {
+    const char *name;
+    int kind;
+    bool has_range, has_radius, has_max_rewind;
+    double damage, range, cooldown, radius, spread, speed, gravity, arc, reload, max_rewind;
+    int64_t pellets, magazine; // 0 for one pellet, and for no magazine
+    hit_vec3 bend;
+    hit_splash splash;
+    hit_falloff falloff;
+    hit_penetration penetration;
+} hit_weapon;
+
+typedef struct hit_stance {
+    const char *name;
+    hit_list hitboxes;
+    double eye_height, speed_factor;
+} hit_stance;
+
+typedef struct hit_speeds {
+    double max_speed, max_rise, max_fall;
+} hit_speeds;
+
+typedef struct hit_player_rules {
+    double health, respawn;
+    hit_speeds speeds;
+    hit_stance standing;
+    hit_list stances; // of hit_stance
+    hit_list loadout; // of weapons' names
+} hit_player_rules;
+
+typedef struct hit_rules {
+    double snapshot_rate, max_rewind, linger, camera_reach;
+    bool friendly_fire, fog_of_war;
+    hit_player_rules player;
+    hit_list weapons; // of hit_weapon
+    hit_arena memory; // holds its lists and names
+} hit_rules;
+
+// A bit for each of the rules' weapons, in their order.
+typedef uint64_t hit_loadout;
+#define HIT_EVERY_WEAPON UINT64_MAX
+
+extern const hit_table hit_rules_table, hit_splash_table;
+
+// From a msgpack map, or the defaults if `map` is empty. NULL on failure, with a subject such as "player.health".
+hit_rules *hit_rules_create(hit_bytes map, hit_error *error);
+void hit_rules_destroy(hit_rules *rules);
+
+// NULL if there is none of that name.
+const hit_weapon *hit_rules_weapon(const hit_rules *rules, const char *name);
+const hit_stance *hit_rules_stance(const hit_rules *rules, const char *name);
+
+static inline size_t hit_weapon_index(const hit_rules *rules, const hit_weapon *weapon) {
+    return (size_t)(weapon - (const hit_weapon *)rules->weapons.items);
+}
+
+// From a list of names; one that was never given means every weapon. It fails with 404 "loadout[1]: ...".
+bool hit_rules_loadout(const hit_rules *rules, hit_list names, hit_loadout *loadout, hit_error *error);

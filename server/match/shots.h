@@ -1,0 +1,27 @@
+// Firing a weapon, for players and for a host's bots alike.
+#pragma once
+
+#include "match/guns.h"
+#include "match/report.h"
+
+// A shot whose muzzle and moment have been settled.
+typedef struct hit_shot {
+    int32_t slot;             // the shooter's
+    const hit_player *viewer; // whose knowledge bounds the shot and its outcome; NULL if a host fires
+    const hit_weapon *weapon;
+    hit_gun *gun; // it has been checked
+    hit_vec3 origin, direction;
+    const hit_vec3 *camera; // if not NULL, `direction` is from here
+    int32_t target;         // for a locked weapon
+    hit_moment at;
+} hit_shot;
+
+typedef struct hit_outcome {
+    hit_list hits;       // of hit_strike; `items` is NULL for a weapon that flies
+    hit_list directions; // of hit_vec3; only where they are not as they were asked for
+    int64_t projectile, ammo;
+    bool has_ammo;
+} hit_outcome;
+
+// Announces all that comes of it. The outcome's lists are in `scratch`. A shot that fails changes nothing.
+bool hit_shot_fire(hit_match *match, const hit_shot *shot, hit_arena *scratch, hit_outcome *outcome, hit_error *error);
