@@ -1,0 +1,264 @@
+#include "api/call.h"
+
+#include "api/hash.h"
+#include "protocol/pack.h"
+
+#include <stdalign.h>
+
+enum { LONGEST_METHOD_NAME = 64, MESSAGE_WORK = 2, VALUE_BYTES_PER_WORK = 128 };
+
+typedef struct record {
+    alignas(max_align_t) char bytes[HIT_MAX_RECORD];
+} record;
+
+const hit_method_group hit_method_groups[] = {
+    {"Session", hit_session_methods},        {"Worlds", hit_world_methods},
+    {"Entities", hit_entity_methods},        {"Queries", hit_query_methods},
+    {"Projectiles", hit_projectile_methods}, {"Playing", hit_play_methods},
+    {"Running a game", hit_referee_methods}, {0},
+};
+
+static bool is_named(const hit_method *method, hit_bytes name) {
+    return strlen(method->name) == name.size && memcmp(method->name, name.bytes, name.size) == 0;
+}
+
+// The bucket that has the method, or else the one that would.
+static const hit_method **bucket_of(hit_server *server, hit_bytes name) {
+    size_t at = hit_hash(name.bytes, name.size) % HIT_METHOD_BUCKETS;
+    while (server->methods_by_name[at] && !is_named(server->methods_by_name[at], name))
+        at = (at + 1) % HIT_METHOD_BUCKETS;
+    return &server->methods_by_name[at];
+}
+
+void hit_methods_index(hit_server *server) {
+    for (const hit_method_group *group = hit_method_groups; group->methods; group++) {
+        for (const hit_method *method = group->methods; method->name; method++) {
+            *bucket_of(server, (hit_bytes){method->name, strlen(method->name)}) = method;
+        }
+    }
+}
+
+static hit_member *sole_member(const hit_client *client) {
+    return client->members.count == 1 ? client->members.items[0] : NULL;
+}
+
+// A world that is stepped faster than real time needs its players' messages faster too.
+static void count_steps(hit_client *client) {
+    const hit_member *member = sole_member(client);
+    if (!member || member->match->real_time) return;
+    client->stepped += member->match->clock.now - client->world_time;
+    client->world_time = member->match->clock.now;
+}
+
+static bool keeps_pace(const hit_client *client, hit_pace *pace, double rate) {
+    if (hit_is_trusted(client)) return true;
+    double now = client->server->now + client->stepped;
+    pace->debt = hit_max(pace->debt - (now - pace->time) * rate, 0);
+    pace->time = now;
+    if (pace->debt + 1 > rate * (1 + client->server->grace)) return false;
+    pace->debt++;
+    return true;
+}
+
+static bool admit(hit_call *call, hit_bytes name) {
+    static const char *const roles[] = {"player", "host", "spectator"};
+    hit_client *client = call->client;
+    const hit_method *method = call->ticket.method;
+    if (!hit_is_trusted(client)) count_steps(client);
+    if (!keeps_pace(client, &client->messages, HIT_PLAYER_MESSAGE_RATE)) {
+        return hit_fail(call->error, HIT_TOO_OFTEN, "rate: the limit is %d messages a second", HIT_PLAYER_MESSAGE_RATE);
+    }
+    if (!client->greeted && !(method && method->traits & HIT_GREETS)) {
+        return hit_fail(call->error, HIT_UNAUTHORIZED, "hello: must come first");
+    }
+    if (!name.bytes) return hit_fail(call->error, HIT_INVALID, "method: must be text");
+    if (!method) return hit_fail(call->error, HIT_UNKNOWN, "method: there is no \"%.*s\"", (int)name.size, name.bytes);
+    if (!(method->roles >> client->peer.role & 1)) {
+        return hit_fail(call->error, HIT_FORBIDDEN, "role: a %s may not call %s", roles[client->peer.role],
+                        method->name);
+    }
+    if (!(method->traits & HIT_COSTLY) || keeps_pace(client, &client->queries, HIT_PLAYER_QUERY_RATE)) return true;
+    return hit_fail(call->error, HIT_TOO_OFTEN, "rate: the limit is %d queries a second", HIT_PLAYER_QUERY_RATE);
+}
+
+static bool read_params(hit_call *call, hit_reader *reader, record *fields, const char **world) {
+    static const hit_field end = {0};
+    static const hit_table no_fields = {NULL, &end};
+    static const hit_field world_field = {"world", sizeof "world" - 1, 0, &hit_type_text, {1, HIT_MAX_NAME}};
+    static const char empty_map[] = {(char)0x80};
+    hit_value params = hit_reader_next(reader);
+    if (params.kind != HIT_VALUE_ARRAY || params.size > 1) {
+        return hit_fail(call->error, HIT_INVALID, "params: must be an array of one map of fields");
+    }
+    if (params.size == 0 || hit_reader_peek(*reader).kind == HIT_VALUE_NIL) {
+        reader->at = empty_map;
+        reader->end = empty_map + 1;
+    }
+    const hit_method *method = call->ticket.method;
+    return hit_read_fields_with(reader, method->fields ? method->fields : &no_fields, fields,
+                                method->traits & HIT_GREETS ? NULL : &world_field, (void *)world);
+}
+
+bool hit_call_may_use(hit_call *call, const char *world) {
+    const char *only = call->client->identity.world;
+    return !only[0] || strcmp(only, world) == 0 ||
+           hit_fail(call->error, HIT_FORBIDDEN, "world: the token is for \"%s\" alone", only);
+}
+
+static void enter(hit_call *call, hit_room *room) {
+    call->ticket.room = room;
+    call->match = &room->match;
+    hit_room_wind(call->server, room);
+}
+
+static bool enter_world(hit_call *call, const char *name) {
+    const hit_client *client = call->client;
+    if (name && client->peer.role == HIT_HOST) {
+        if (!hit_call_may_use(call, name)) return false;
+        hit_room *room = hit_room_find(call->server, name);
+        if (room) enter(call, room);
+        return room || hit_fail(call->error, HIT_UNKNOWN, "world: there is no \"%s\"", name);
+    }
+    if (client->members.count == 0) return hit_fail(call->error, HIT_CONFLICT, "world: none has been joined");
+    const hit_member *member = sole_member(client);
+    if (!member) return hit_fail(call->error, HIT_INVALID, "world: is required of a host that is attached to several");
+    if (name && strcmp(name, member->match->name) != 0) {
+        return hit_fail(call->error, HIT_FORBIDDEN, "world: only a host may name one that it is not in");
+    }
+    enter(call, hit_room_of(member));
+    call->player = member->player;
+    return true;
+}
+
+static void write_result(const hit_call *call) {
+    hit_outbox *outbox = &call->client->outbox;
+    hit_pack_response(&outbox->stream, call->ticket.id);
+    if (call->packed) {
+        hit_outbox_attach(outbox, call->packed, call->is_shared);
+    } else if (call->ticket.method->result) {
+        hit_write_fields(&outbox->stream, call->ticket.method->result, call->result);
+    } else {
+        hit_pack_map(&outbox->stream, 0);
+    }
+}
+
+static void write_error_event(const hit_call *call, hit_bytes name, const char *world) {
+    hit_client *client = call->client;
+    if (!client->peer.hears_events || !keeps_pace(client, &client->errors, HIT_PLAYER_ERROR_RATE)) return;
+    hit_error printable;
+    hit_fail(&printable, 0, "%.*s", (int)name.size, name.bytes ? name.bytes : "");
+    hit_error_event event = {{.tag = call->cause.tag, .has_tag = call->cause.sender != 0},
+                             printable.text,
+                             call->error->text,
+                             call->error->code};
+    if (client->peer.role == HIT_HOST) {
+        const hit_member *member = sole_member(client);
+        event.head.world = call->match ? call->match->name : world ? world : member ? member->match->name : NULL;
+    }
+    hit_event_pack(&client->outbox.stream, &hit_on_error, &event.head);
+}
+
+// `world` is the one that the call named, if it got so far.
+static void conclude(hit_call *call, bool succeeded, hit_bytes name, const char *world) {
+    hit_client *client = call->client;
+    if (call->cause.sender) call->match->cause = (hit_cause){0};
+    if (succeeded && call->unfinished) {
+        if (!client->job->waits) hit_client_await_turn(client);
+    } else {
+        if (!call->ticket.is_request) {
+            if (!succeeded) write_error_event(call, name, world);
+        } else if (succeeded) {
+            write_result(call);
+        } else {
+            hit_pack_refusal(&client->outbox.stream, call->ticket.id, call->error->code, call->error->text);
+        }
+        if (call->ticket.is_request || !succeeded) hit_client_wrote(client);
+        if (client->job) client->job->destroy(client->job);
+        client->job = NULL;
+    }
+    hit_arena_reset(call->scratch);
+}
+
+static void clear_result(const hit_call *call) {
+    if (call->ticket.method->result) memset(call->result, 0, call->ticket.method->result->size);
+}
+
+// Reads up to the method's name. False if it is neither a request nor a notification.
+static bool read_envelope(hit_reader *reader, hit_ticket *ticket) {
+    uint32_t size = hit_reader_next(reader).size;
+    int64_t type;
+    if (!hit_value_integer(hit_reader_next(reader), &type)) return false;
+    ticket->is_request = type == HIT_REQUEST;
+    if (ticket->is_request) return size == 4 && hit_value_integer(hit_reader_next(reader), &ticket->id);
+    return type == HIT_NOTIFICATION && size == 3;
+}
+
+void hit_call_serve(hit_client *client, hit_bytes message) {
+    hit_server *server = client->server;
+    hit_error error;
+    record fields, result;
+    hit_call call = {
+        .server = server, .client = client, .scratch = &server->scratch, .error = &error, .result = &result};
+    hit_reader reader = {message.bytes, message.bytes + message.size, call.scratch, &error};
+    if (!read_envelope(&reader, &call.ticket)) {
+        hit_client_end(client, "it sent neither a request nor a notification");
+        return;
+    }
+    hit_value text = hit_reader_next(&reader);
+    hit_bytes name = {0};
+    if (text.kind == HIT_VALUE_STRING) {
+        name = (hit_bytes){text.bytes, text.size < LONGEST_METHOD_NAME ? text.size : LONGEST_METHOD_NAME};
+        call.ticket.method = *bucket_of(server, name);
+    }
+
+    const hit_method *method = call.ticket.method;
+    const char *world = NULL;
+    bool succeeded = admit(&call, name) && method && read_params(&call, &reader, &fields, &world) &&
+                     (!(method->traits & HIT_IN_WORLD) || enter_world(&call, world));
+    if (succeeded) {
+        clear_result(&call);
+        succeeded = method->run(&call, &fields);
+    }
+    server->work += MESSAGE_WORK + message.size / VALUE_BYTES_PER_WORK;
+    conclude(&call, succeeded, name, world);
+}
+
+void hit_call_resume(hit_client *client) {
+    hit_error error;
+    record result;
+    hit_job *job = client->job;
+    hit_call call = {job->ticket,     client->server,   client, .scratch = &client->server->scratch,
+                     .error = &error, .result = &result};
+    if (call.ticket.room) enter(&call, call.ticket.room);
+    clear_result(&call);
+    const char *name = call.ticket.method->name;
+    conclude(&call, job->resume(job, &call), (hit_bytes){name, strlen(name)}, NULL);
+}
+
+bool hit_call_start(hit_call *call, hit_job *job) {
+    job->ticket = call->ticket;
+    call->client->job = job;
+    return job->resume(job, call);
+}
+
+bool hit_call_has_world(hit_call *call) {
+    return call->match || hit_fail(call->error, HIT_UNKNOWN, "world: was destroyed before the call was done");
+}
+
+int32_t hit_call_slot(hit_call *call, int32_t id, const char *subject) {
+    int32_t slot = hit_entity_find(call->match->world, id);
+    if (slot == HIT_NO_SLOT) hit_fail(call->error, HIT_UNKNOWN, "%s: there is no entity %d", subject, id);
+    return slot;
+}
+
+void hit_call_tag(hit_call *call, hit_tag tag) {
+    if (tag.given) call->match->cause = call->cause = (hit_cause){call->client->peer.serial, tag.value};
+}
+
+static int compare_ids(const void *a, const void *b) {
+    return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
+}
+
+void hit_sort_ids(int32_t *ids, size_t count) {
+    if (count > 1) qsort(ids, count, sizeof *ids, compare_ids);
+}

@@ -1,0 +1,184 @@
+#include "api/game_data.h"
+#include "api/methods/entity_reports.h"
+#include "match/damage.h"
+
+#define ACTOR(member, type) HIT_FIELD(hit_actor_def, member, type)
+// clang-format off
+#define OPTIONAL_FIELDS                                                                                                \
+    {ACTOR(name, text), .optional = true, .doc = "Comes back in hits."},                                               \
+    {HIT_FIELD_AT("rotation", hit_actor_def, pose.rotation, rotation), HIT_GIVEN(hit_actor_def, has_rotation),         \
+     .doc = "Unturned, it faces +Z."},                                                                                 \
+    {ACTOR(layers, layers), HIT_GIVEN(hit_actor_def, has_layers), .doc = "A new entity's are 2, a body, if left out."},\
+    {HIT_FIELD_AT("team", hit_actor_def, team.number, integer), HIT_GIVEN(hit_actor_def, team.given),                  \
+     .doc = "Without one, it is everyone's enemy."},                                                                   \
+    {ACTOR(health, number), HIT_GIVEN(hit_actor_def, has_health), .range = {0, HIT_MAX_AMOUNT},                        \
+     .doc = "Without it, it cannot be hurt. At 0 it is dead, until it is given more."},                                \
+    {ACTOR(kind, text), .optional = true, .doc = "What clients should draw; told in `appeared`."},                     \
+    {ACTOR(state, data), .optional = true, .range = {0, HIT_MAX_STATE},                                                \
+     .doc = "The game's own; told in `appeared` and `changed`."}
+// clang-format on
+#define POSITION HIT_FIELD_AT("position", hit_actor_def, pose.position, vector), HIT_GIVEN(hit_actor_def, has_position)
+
+typedef struct id_record {
+    int32_t id;
+} id_record;
+
+static const hit_field id_table[] = {{HIT_FIELD(id_record, id, id), .required = true, .doc = "The entity's."}, {0}};
+
+static bool spawn(hit_call *call, void *fields) {
+    int32_t slot = hit_actor_spawn(call->match, fields, call->error);
+    if (slot == HIT_NO_SLOT) return false;
+    ((id_record *)call->result)->id = hit_entity_in(call->match->world, slot).body->id;
+    return true;
+}
+
+static const hit_field spawn_table[] = {
+    {ACTOR(id, id), .optional = true, .range = {1, HIT_FIRST_SERVER_ID - 1},
+     .doc = "409 if it is in use. If left out, the server picks one above these."},
+    {POSITION, .required = true, .doc = "Of its own origin."},
+    {ACTOR(hitboxes, list), HIT_HITBOXES, .required = true, .doc = "In its own space."},
+    OPTIONAL_FIELDS,
+    {0},
+};
+
+static bool update(hit_call *call, void *fields) {
+    const hit_actor_def *def = fields;
+    int32_t slot = hit_call_slot(call, def->id, "id");
+    return slot != HIT_NO_SLOT && hit_actor_update(call->match, slot, def, call->error);
+}
+
+static const hit_field update_table[] = {
+    {ACTOR(id, id), .required = true, .doc = "The entity's."},
+    {POSITION, .doc = "A player gets a `correction`."},
+    {ACTOR(hitboxes, list), HIT_HITBOXES, .optional = true, .doc = "The past keeps those that it had."},
+    OPTIONAL_FIELDS,
+    {ACTOR(teleport, flag), .doc = "The move leaves no trail for `at` or projectiles to find."},
+    {0},
+};
+
+typedef struct pose_row {
+    hit_pose pose;
+    int32_t id;
+    bool has_rotation;
+} pose_row;
+
+static bool read_pose(hit_reader *reader, const hit_field *field, void *value) {
+    pose_row *row = value;
+    hit_value array = hit_reader_next(reader);
+    if (array.kind != HIT_VALUE_ARRAY || (array.size != 4 && array.size != 8)) {
+        return hit_fail(reader->error, HIT_INVALID, ": must be [id, x, y, z] or [id, x, y, z, qx, qy, qz, qw]");
+    }
+    if (!hit_type_id.read(reader, field, &row->id)) return hit_fail_within(reader->error, ": its id");
+    if (!hit_read_components(reader, 3, HIT_EXTENT, row->pose.position.axis)) return false;
+    row->has_rotation = array.size == 8;
+    if (!row->has_rotation) return true;
+    double q[4];
+    if (!hit_read_unit(reader, 4, q)) return hit_fail_within(reader->error, ": its rotation");
+    row->pose.rotation = (hit_quat){q[0], q[1], q[2], q[3]};
+    return true;
+}
+
+static const hit_type hit_type_pose = {"[id, x, y, z] or [id, x, y, z, qx, qy, qz, qw]", sizeof(pose_row), read_pose};
+
+typedef struct move_fields {
+    hit_list poses;
+} move_fields;
+
+typedef struct move_result {
+    hit_list missing;
+} move_result;
+
+static bool move(hit_call *call, void *fields) {
+    const hit_list *poses = &((const move_fields *)fields)->poses;
+    int32_t *missing = hit_arena_take(call->scratch, poses->count, sizeof *missing);
+    if (!missing) return hit_fail_no_memory(call->error);
+    size_t count = 0;
+    for (size_t i = 0; i < poses->count; i++) {
+        const pose_row *row = (const pose_row *)poses->items + i;
+        int32_t slot = hit_entity_find(call->match->world, row->id);
+        if (slot == HIT_NO_SLOT) {
+            missing[count++] = row->id;
+        } else {
+            hit_actor_place(call->match, slot, row->pose.position, row->has_rotation ? &row->pose.rotation : NULL);
+        }
+    }
+    ((move_result *)call->result)->missing = (hit_list){missing, count};
+    return true;
+}
+
+static const hit_field move_table[] = {
+    {HIT_FIELD(move_fields, poses, list), HIT_LIST_OF(pose), .required = true, .range = {0, HIT_MAX_POSES},
+     .doc = "A row with no rotation keeps the one that the entity has."},
+    {0},
+};
+static const hit_field moved_table[] = {
+    {HIT_FIELD(move_result, missing, list), HIT_LIST_OF(id), .doc = "Unknown ids, which were skipped."},
+    {0},
+};
+
+static bool remove_entity(hit_call *call, void *fields) {
+    int32_t slot = hit_call_slot(call, ((const id_record *)fields)->id, "id");
+    if (slot == HIT_NO_SLOT) return false;
+    hit_player *player = hit_actor_in(call->match, slot)->player;
+    if (!player) {
+        hit_actor_remove(call->match, slot);
+        return true;
+    }
+    if (player->member) hit_room_expel(player->member, "removed", NULL);
+    hit_player_remove(call->match, player);
+    return true;
+}
+
+typedef struct damage_fields {
+    int32_t id, shooter;
+    double damage;
+    const char *weapon;
+    hit_tag tag;
+} damage_fields;
+
+static bool damage(hit_call *call, void *given) {
+    const damage_fields *fields = given;
+    hit_match *match = call->match;
+    hit_call_tag(call, fields->tag);
+    int32_t slot = hit_call_slot(call, fields->id, "id"), shooter = HIT_NO_SLOT;
+    if (slot == HIT_NO_SLOT) return false;
+    if (fields->shooter && (shooter = hit_call_slot(call, fields->shooter, "shooter")) == HIT_NO_SLOT) return false;
+    hit_entity entity = hit_entity_in(match->world, slot);
+    if (entity.dead) return hit_fail(call->error, HIT_CONFLICT, "dead: entity %d is dead already", fields->id);
+
+    hit_attack attack = hit_attack_by(match, shooter, fields->weapon);
+    hit_contact contact = {0, hit_entity_center(&entity, 0), hit_vec(0, 1, 0), -1, 0, entity.body, entity.life};
+    *(hit_wound *)call->result = hit_attack_strike(match, &attack, &contact, fields->damage, (double)match->tick).wound;
+    return true;
+}
+
+static const hit_field damage_table[] = {
+    {HIT_FIELD(damage_fields, id, id), .required = true, .doc = "409 if it is dead."},
+    {HIT_FIELD(damage_fields, damage, number), .required = true, .range = {0, HIT_MAX_AMOUNT},
+     .doc = "No multiplier applies."},
+    {HIT_FIELD(damage_fields, shooter, id), .optional = true, .doc = "Who gets the credit; `friendly_fire` applies."},
+    {HIT_FIELD(damage_fields, weapon, text), .optional = true, .doc = "Any name, for the events."},
+    HIT_TAG_FIELD(damage_fields),
+    {0},
+};
+static const hit_field wound_table[] = {HIT_WOUND_FIELDS(0), {0}};
+
+const hit_method hit_entity_methods[] = {
+    {"entity.spawn", HIT_FOR_HOSTS, HIT_IN_WORLD, spawn,
+     HIT_TABLE(spawn_table, hit_actor_def, &(const hit_actor_def){.layers = HIT_LAYER_BODY, .pose.rotation.w = 1}),
+     HIT_TABLE(id_table, id_record), "Adds an entity. An id that is used again is a new entity."},
+    {"entity.move", HIT_FOR_HOSTS, HIT_IN_WORLD, move, HIT_TABLE(move_table, move_fields),
+     HIT_TABLE(moved_table, move_result), "Moves many entities at once."},
+    {"entity.update", HIT_FOR_HOSTS, HIT_IN_WORLD, update, HIT_TABLE(update_table, hit_actor_def), NULL,
+     "Changes what is given, and keeps the rest."},
+    {"entity.remove", HIT_FOR_HOSTS, HIT_IN_WORLD, remove_entity, HIT_TABLE(id_table, id_record), NULL,
+     "Removes an entity. A player whose it was gets `detached`, and may join again."},
+    {"entity.get", HIT_FOR_TRUSTED, HIT_IN_WORLD, hit_get_entity, &hit_get_entity_table, &hit_entity_table,
+     "One entity, now or in the past."},
+    {"entity.list", HIT_FOR_TRUSTED, HIT_IN_WORLD, hit_list_entities, NULL, &hit_entity_list_table,
+     "Every entity. A list of thousands is made over several turns, so it may span ticks."},
+    {"entity.damage", HIT_FOR_HOSTS, HIT_IN_WORLD, damage, HIT_TABLE(damage_table, damage_fields),
+     HIT_TABLE(wound_table, hit_wound),
+     "Hurts an entity, as by a fall or a trap. It causes a `hit` at the first hitbox's centre, and any `died`."},
+    {0},
+};

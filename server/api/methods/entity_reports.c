@@ -1,0 +1,148 @@
+#include "api/methods/entity_reports.h"
+
+#include "match/rewind.h"
+#include "protocol/pack.h"
+
+#include <endian.h>
+
+typedef struct entity_report {
+    hit_profile_event profile;
+    hit_pose pose;
+    hit_vec3 velocity;
+    hit_list hitboxes;
+    double health;
+    uint32_t layers;
+    bool has_health;
+} entity_report;
+
+#define REPORT(name, member, type) HIT_FIELD_AT(name, entity_report, member, type)
+static const hit_field entity_fields[] = {
+    {REPORT("id", profile.entity, id), .doc = "Its id."},
+    {REPORT("position", pose.position, vector), .doc = "A player's is its feet."},
+    {REPORT("rotation", pose.rotation, rotation), .doc = "A player's is its yaw alone."},
+    {HIT_FIELD(entity_report, velocity, vector), .doc = "Over the latest tick, a second; zero across a teleport."},
+    {HIT_FIELD(entity_report, hitboxes, list), HIT_HITBOXES, .doc = "In its own space."},
+    {HIT_FIELD(entity_report, layers, layers), .doc = "What it is to a `mask`."},
+    {REPORT("name", profile.name, text), .optional = true, .doc = "If it has one."},
+    {REPORT("team", profile.team.number, integer), HIT_GIVEN(entity_report, profile.team.given),
+     .doc = "This and the rest are not recorded: with `at` they are still the present's."},
+    {HIT_FIELD(entity_report, health, number), HIT_GIVEN(entity_report, has_health), .doc = "0 if it is dead."},
+    {REPORT("kind", profile.kind, text), .optional = true, .doc = "As a host set it."},
+    {REPORT("state", profile.state, any), .optional = true, .doc = "As a host set it."},
+    {REPORT("stance", profile.stance, text), .optional = true, .doc = "A player's."},
+    {0},
+};
+const hit_table hit_entity_table = {"entity", entity_fields, sizeof(entity_report)};
+
+static entity_report report_entity(const hit_match *match, const hit_entity *entity, hit_moment at) {
+    const hit_body *body = entity->body;
+    entity_report report = {
+        .pose = entity->pose,
+        .velocity = hit_entity_velocity(match->world, body, at),
+        .hitboxes = {body->def.hitboxes, body->def.hitbox_count},
+        .layers = body->def.layers,
+    };
+    const hit_actor *actor = hit_actor_of(match, body);
+    if (actor) {
+        report.profile = hit_profile(match, body->slot);
+        report.health = actor->health;
+        report.has_health = actor->has_health;
+    }
+    report.profile.entity = body->id;
+    report.profile.name = body->def.name;
+    return report;
+}
+
+typedef struct get_fields {
+    int32_t id;
+    hit_at at;
+} get_fields;
+
+static const hit_field get_table[] = {
+    {HIT_FIELD(get_fields, id, id), .required = true, .doc = "404 if it is not there at that moment."},
+    {HIT_FIELD(get_fields, at, at), .optional = true, .doc = "A moment of the past."},
+    {0},
+};
+const hit_table hit_get_entity_table = {NULL, get_table, sizeof(get_fields)};
+
+bool hit_get_entity(hit_call *call, void *fields) {
+    const get_fields *given = fields;
+    hit_moment at;
+    if (!hit_rewind_exactly(call->match, &given->at, &at, call->error)) return false;
+    hit_entity entity = hit_entity_at(call->match->world, given->id, at);
+    if (!entity.body) return hit_fail(call->error, HIT_UNKNOWN, "id: there is no entity %d", given->id);
+    *(entity_report *)call->result = report_entity(call->match, &entity, at);
+    return true;
+}
+
+typedef struct list_result {
+    hit_list entities;
+} list_result;
+
+static const hit_field list_table[] = {
+    {HIT_FIELD(list_result, entities, list), HIT_LIST_OF(record, .table = &hit_entity_table),
+     .doc = "By ascending id; the dead too."},
+    {0},
+};
+const hit_table hit_entity_list_table = {NULL, list_table, sizeof(list_result)};
+
+// The ids are those of its first turn. Each entity is told as it is when its own turn comes.
+typedef struct listing {
+    hit_job job;
+    hit_blob *result;
+    size_t count_offset; // of the array's length in the result, which is known only at the end
+    uint32_t listed;
+    size_t next, id_count;
+    int32_t ids[];
+} listing;
+
+static bool resume_listing(hit_job *job, hit_call *call) {
+    listing *self = (listing *)job;
+    hit_buffer *out = &self->result->bytes;
+    if (!hit_call_has_world(call)) return false;
+    while (self->next < self->id_count && call->server->work < HIT_SLICE) {
+        hit_entity entity = hit_entity_at(call->match->world, self->ids[self->next++], HIT_PRESENT);
+        if (!entity.body) continue;
+        entity_report report = report_entity(call->match, &entity, HIT_PRESENT);
+        hit_write_fields(out, &hit_entity_table, &report);
+        self->listed++;
+        call->server->work += 1 + report.hitboxes.count;
+    }
+    if (out->failed) return hit_fail_no_memory(call->error);
+    if (out->size > HIT_MAX_TRUSTED_MESSAGE) {
+        return hit_fail(call->error, HIT_TOO_LARGE, "entities: the list passes the limit of %d MiB for a message",
+                        HIT_MAX_TRUSTED_MESSAGE >> 20);
+    }
+    uint32_t length = htobe32(self->listed);
+    memcpy(out->bytes + self->count_offset, &length, sizeof length);
+    call->unfinished = self->next < self->id_count;
+    call->packed = self->result;
+    return true;
+}
+
+static void destroy_listing(hit_job *job) {
+    hit_blob_release(((listing *)job)->result);
+    free(job);
+}
+
+bool hit_list_entities(hit_call *call, void *fields) {
+    (void)fields;
+    const hit_world *world = call->match->world;
+    int32_t slots = hit_entity_slots(world);
+    listing *self = malloc(sizeof *self + (size_t)slots * sizeof *self->ids);
+    hit_blob *result = self ? hit_blob_create() : NULL;
+    if (!result) {
+        free(self);
+        return hit_fail_no_memory(call->error);
+    }
+    hit_pack_map(&result->bytes, 1);
+    hit_pack_text(&result->bytes, list_table[0].name);
+    hit_pack_array(&result->bytes, UINT32_MAX);
+    *self = (listing){{resume_listing, destroy_listing}, result, result->bytes.size - sizeof(uint32_t)};
+    for (int32_t slot = 0; slot < slots; slot++) {
+        const hit_body *body = hit_entity_in(world, slot).body;
+        if (body) self->ids[self->id_count++] = body->id;
+    }
+    hit_sort_ids(self->ids, self->id_count);
+    return hit_call_start(call, &self->job);
+}

@@ -1,0 +1,197 @@
+#include "api/methods/batch.h"
+#include "api/methods/view.h"
+
+#include <float.h>
+
+// Rough costs, in rays.
+enum { SWEEP_WORK = 16, ALL_WORK = 16 };
+
+typedef struct raycast_fields {
+    hit_ray ray;
+    hit_view_fields view;
+    bool has_origin, all;
+} raycast_fields;
+
+typedef struct raycast_result {
+    hit_list hits;
+} raycast_result;
+
+static uint32_t layers_at(const hit_match *match, const hit_contact *contact) {
+    return contact->body ? contact->body->def.layers : match->level->colliders[contact->collider].layers;
+}
+
+static hit_contacts cast_all(hit_call *call, const hit_view *view, hit_ray ray) {
+    hit_filter opaque = view->filter;
+    opaque.mask = HIT_LAYER_SIGHT;
+    hit_contact stop;
+    bool is_stopped = call->player && hit_raycast(&view->scene, &ray, &opaque, &stop);
+    if (is_stopped) ray.max_distance = hit_min(ray.max_distance, stop.distance + HIT_TINY);
+    hit_contacts contacts = hit_raycast_all(&view->scene, &ray, &view->filter, call->scratch);
+    call->server->work += ALL_WORK + contacts.count;
+    // Not even what ties with the first thing that blocks sight is seen.
+    for (size_t i = 0; is_stopped && i < contacts.count; i++) {
+        if (layers_at(call->match, &contacts.items[i]) & HIT_LAYER_SIGHT) contacts.count = i + 1;
+    }
+    return contacts;
+}
+
+static bool raycast(hit_call *call, void *given) {
+    raycast_fields *fields = given;
+    hit_ray *ray = &fields->ray;
+    if (call->player && ray->radius > HIT_MAX_PLAYER_SWEEP) {
+        return hit_fail(call->error, HIT_FORBIDDEN, "radius: the limit for a player is %d m", HIT_MAX_PLAYER_SWEEP);
+    }
+    hit_view view;
+    if (!hit_view_origin(call, "origin", fields->has_origin, &ray->origin) ||
+        !hit_view_open(call, &fields->view, &view)) {
+        return false;
+    }
+    if (ray->radius > 0) call->server->work += SWEEP_WORK;
+
+    hit_contact nearest;
+    hit_contacts contacts = fields->all
+                                ? cast_all(call, &view, *ray)
+                                : (hit_contacts){&nearest, hit_raycast(&view.scene, ray, &view.filter, &nearest)};
+    hit_report *hits = hit_arena_take(call->scratch, contacts.count, sizeof *hits);
+    if (call->scratch->failed) return hit_fail_no_memory(call->error);
+    for (size_t i = 0; i < contacts.count; i++) hits[i] = hit_report_contact(call->match->level, &contacts.items[i]);
+    ((raycast_result *)call->result)->hits = (hit_list){hits, contacts.count};
+    return true;
+}
+
+#define RAY(name, type) HIT_FIELD_AT(#name, raycast_fields, ray.name, type)
+static const hit_field raycast_table[] = {
+    {RAY(origin, vector), HIT_GIVEN(raycast_fields, has_origin), .doc = "Required of all but a player."},
+    {RAY(direction, direction), .required = true, .doc = "Any length but zero."},
+    {RAY(max_distance, number), .range = {0, DBL_MAX}, .doc = "Metres."},
+    {RAY(radius, number), .range = {0, HIT_EXTENT}, .doc = "Sweeps a sphere, whose centre goes `distance`."},
+    {HIT_FIELD(raycast_fields, all, flag), .doc = "The nearest hit of every collider and entity."},
+    HIT_VIEW_FIELDS(raycast_fields, -1),
+    {0},
+};
+static const raycast_fields raycast_defaults = {.ray.max_distance = 1000, .view.mask = HIT_ALL_LAYERS};
+
+static const hit_field hits_table[] = {
+    {HIT_FIELD(raycast_result, hits, list), HIT_LIST_OF(record, .table = &hit_report_table),
+     .doc = "Nearest first. In a tie the level comes first, then the lower index or id."},
+    {0},
+};
+
+typedef struct sight_end {
+    hit_vec3 point;
+    int32_t entity; // 0 for a point
+    bool given;
+} sight_end;
+
+static bool read_end(hit_reader *reader, const hit_field *field, void *value) {
+    sight_end *end = value;
+    end->given = true;
+    hit_value next = hit_reader_peek(*reader);
+    if (next.kind == HIT_VALUE_ARRAY) return hit_type_vector.read(reader, field, &end->point);
+    if (next.kind == HIT_VALUE_INTEGER || next.kind == HIT_VALUE_REAL)
+        return hit_type_id.read(reader, field, &end->entity);
+    return hit_fail(reader->error, HIT_INVALID, ": must be a vector or an entity's id");
+}
+
+static const hit_type hit_type_end = {"vector or id", sizeof(sight_end), read_end};
+
+typedef struct sight_fields {
+    sight_end from, to;
+    hit_view_fields view;
+} sight_fields;
+
+typedef struct sight_result {
+    bool visible;
+} sight_result;
+
+static bool find_eye(hit_call *call, hit_view *view, sight_end *from) {
+    if (!from->entity) return hit_view_origin(call, "from", from->given, &from->point);
+    if (call->player && from->entity != call->player->id) {
+        return hit_fail(call->error, HIT_FORBIDDEN, "from: a player looks from its own eye");
+    }
+    hit_entity looker = hit_entity_at(call->match->world, from->entity, view->at);
+    if (!looker.body) return hit_fail(call->error, HIT_UNKNOWN, "from: there is no entity %d", from->entity);
+    from->point = hit_actor_eye(call->match, &looker);
+    view->filter.spared[0] = from->entity;
+    return true;
+}
+
+static bool line_of_sight(hit_call *call, void *given) {
+    sight_fields *fields = given;
+    bool *visible = &((sight_result *)call->result)->visible;
+    hit_view view;
+    if (!hit_view_open(call, &fields->view, &view) || !find_eye(call, &view, &fields->from)) return false;
+    int32_t id = fields->to.entity;
+    if (!id) {
+        *visible = hit_sees_point(&view.scene, fields->from.point, fields->to.point, &view.filter);
+        return true;
+    }
+    hit_entity seen = hit_entity_at(call->match->world, id, view.at);
+    if (!seen.body) return call->player || hit_fail(call->error, HIT_UNKNOWN, "to: there is no entity %d", id);
+    call->server->work += seen.body->def.hitbox_count;
+    *visible = hit_knows(call->match, call->player, id) &&
+               hit_sees_entity(&view.scene, fields->from.point, &seen, &view.filter);
+    return true;
+}
+
+static const hit_field sight_table[] = {
+    {HIT_FIELD(sight_fields, from, end), .optional = true,
+     .doc = "Required of all but a player. An entity looks from its eye, or else its first hitbox's centre."},
+    {HIT_FIELD(sight_fields, to, end), .required = true,
+     .doc = "An entity is visible if any of its hitboxes' centres is. To a player, an unknown id is a hidden one."},
+    HIT_VIEW_FIELDS(sight_fields, 1),
+    {0},
+};
+static const hit_field visible_table[] = {
+    {HIT_FIELD(sight_result, visible, flag), .doc = "Neither end blocks, nor a surface within 1 mm of one."},
+    {0},
+};
+
+typedef struct overlap_fields {
+    hit_vec3 center;
+    double radius;
+    hit_view_fields view;
+} overlap_fields;
+
+typedef struct overlap_result {
+    hit_list entities;
+} overlap_result;
+
+static bool overlap(hit_call *call, void *given) {
+    const overlap_fields *fields = given;
+    hit_view view;
+    if (!hit_view_open(call, &fields->view, &view)) return false;
+    hit_neighbours near = hit_overlap(&view.scene, fields->center, fields->radius, &view.filter, call->scratch);
+    int32_t *ids = hit_arena_take(call->scratch, near.count, sizeof *ids);
+    if (call->scratch->failed) return hit_fail_no_memory(call->error);
+    for (size_t i = 0; i < near.count; i++) ids[i] = near.items[i].entity.body->id;
+    call->server->work += near.count;
+    ((overlap_result *)call->result)->entities = (hit_list){ids, near.count};
+    return true;
+}
+
+static const hit_field overlap_table[] = {
+    {HIT_FIELD(overlap_fields, center, vector), .required = true, .doc = "Of the sphere."},
+    {HIT_FIELD(overlap_fields, radius, number), .required = true, .range = {0, 4 * HIT_EXTENT}, .doc = "Metres."},
+    HIT_VIEW_FIELDS(overlap_fields, -1),
+    {0},
+};
+static const hit_field overlapped_table[] = {
+    {HIT_FIELD(overlap_result, entities, list), HIT_LIST_OF(id), .doc = "Ascending."},
+    {0},
+};
+
+const hit_method hit_query_methods[] = {
+    {"raycast", HIT_FOR_ALL, HIT_IN_WORLD | HIT_COSTLY, raycast,
+     HIT_TABLE(raycast_table, raycast_fields, &raycast_defaults), HIT_TABLE(hits_table, raycast_result),
+     "What a ray or a swept sphere hits."},
+    {"raycast.batch", HIT_FOR_TRUSTED, HIT_IN_WORLD, hit_cast_batch, &hit_batch_table, &hit_batch_result_table,
+     "The nearest hit of many rays. However long it takes, all of them see the poses that it began with."},
+    {"line_of_sight", HIT_FOR_ALL, HIT_IN_WORLD | HIT_COSTLY, line_of_sight,
+     HIT_TABLE(sight_table, sight_fields, &(const sight_fields){.view.mask = HIT_LAYER_SIGHT}),
+     HIT_TABLE(visible_table, sight_result), "Whether one place or entity sees another."},
+    {"overlap", HIT_FOR_TRUSTED, HIT_IN_WORLD, overlap,
+     HIT_TABLE(overlap_table, overlap_fields, &(const overlap_fields){.view.mask = HIT_ALL_LAYERS}),
+     HIT_TABLE(overlapped_table, overlap_result), "The living entities whose hitboxes a sphere touches."},
+    {0},
+};

@@ -1,0 +1,126 @@
+#include "api/call.h"
+
+#include "protocol/token.h"
+
+#include <stdio.h>
+
+static const char *const role_names[] = {"player", "host", "spectator", NULL};
+
+typedef struct hello_fields {
+    int64_t protocol;
+    const char *name;
+    hit_bytes token;
+    int role;
+    bool events;
+} hello_fields;
+
+typedef struct hello_result {
+    int64_t protocol;
+    const char *version;
+    int role;
+} hello_result;
+
+static bool read_role(const hit_claims *claims, int *role, hit_error *error) {
+    for (*role = 0; claims->role[0] && role_names[*role]; ++*role) {
+        if (strcmp(claims->role, role_names[*role]) == 0) return true;
+    }
+    return !claims->role[0] || hit_fail(error, HIT_UNAUTHORIZED, "token: its role is none that there is");
+}
+
+static bool take_token(hit_call *call, hello_fields *fields) {
+    hit_server *server = call->server;
+    double unix_time = server->unix_epoch + server->now;
+    hit_claims claims;
+    if (fields->token.size == 0) return hit_fail(call->error, HIT_UNAUTHORIZED, "token: this server requires one");
+    if (!hit_token_verify(fields->token.bytes, fields->token.size, &server->secret, unix_time, &claims, call->error) ||
+        !read_role(&claims, &fields->role, call->error)) {
+        return false;
+    }
+    if (claims.jti[0] && !hit_token_spend(&server->spent_tokens, claims.jti, claims.exp, unix_time, call->error)) {
+        return false;
+    }
+    hit_identity *identity = &call->client->identity;
+    snprintf(identity->sub, sizeof identity->sub, "%s", claims.sub);
+    snprintf(identity->world, sizeof identity->world, "%s", claims.world);
+    identity->team = (hit_team){claims.team, claims.has_team};
+    return true;
+}
+
+static bool hello(hit_call *call, void *given) {
+    hello_fields *fields = given;
+    hit_client *client = call->client;
+    if (fields->protocol != HIT_PROTOCOL) {
+        return hit_fail(call->error, HIT_INVALID, "protocol: this server speaks protocol %d", HIT_PROTOCOL);
+    }
+    if (client->greeted) return hit_fail(call->error, HIT_CONFLICT, "hello: has been said");
+    if (call->server->secret.size > 0 && !take_token(call, fields)) return false;
+
+    client->greeted = true;
+    client->peer.role = (hit_role)fields->role;
+    client->peer.hears_events = fields->events;
+    snprintf(client->identity.name, sizeof client->identity.name, "%s", fields->name ? fields->name : "");
+    hit_pointers_remove(&call->server->strangers, client);
+    if (hit_is_trusted(client)) {
+        client->outbox.limit = HIT_MAX_TRUSTED_OUTPUT;
+        // With a secret, these are the connections that an operator must be able to account for.
+        if (client->identity.sub[0]) {
+            hit_server_log(call->server, "%s: %s \"%s\"", client->address, role_names[fields->role],
+                           client->identity.sub);
+        }
+    }
+    *(hello_result *)call->result = (hello_result){HIT_PROTOCOL, HITD_VERSION, fields->role};
+    return true;
+}
+
+static bool read_token(hit_reader *reader, const hit_field *field, void *value) {
+    return hit_type_bytes.read(reader, field, value) || hit_fail(reader->error, HIT_INVALID, ": must be text");
+}
+
+// Text that is not looked into here, so that whatever is wrong with a token is 401.
+static const hit_type hit_type_token = {"text", sizeof(hit_bytes), read_token};
+
+static const hit_field hello_table[] = {
+    {HIT_FIELD(hello_fields, protocol, integer), .required = true, .doc = "1."},
+    {HIT_FIELD(hello_fields, role, choice), .choices = role_names, .doc = "Ignored where a token decides it."},
+    {HIT_FIELD(hello_fields, token, token), .optional = true, .doc = "Required if the server has a secret."},
+    {HIT_FIELD(hello_fields, name, text), .optional = true, .doc = "A player's entity gets it."},
+    {HIT_FIELD(hello_fields, events, flag), .doc = "False for a client library that cannot take notifications."},
+    {0},
+};
+
+static const hit_field hello_result_table[] = {
+    {HIT_FIELD(hello_result, protocol, integer), .doc = "1."},
+    {HIT_FIELD(hello_result, version, text), .doc = "The server's."},
+    {HIT_FIELD(hello_result, role, choice), .choices = role_names, .doc = "The one granted."},
+    {0},
+};
+
+typedef struct ping_result {
+    double tick;
+    int64_t whole_tick;
+    bool real_time, manual;
+} ping_result;
+
+static bool ping(hit_call *call, void *fields) {
+    (void)fields;
+    bool real_time = call->match->real_time;
+    *(ping_result *)call->result =
+        (ping_result){hit_room_tick(call->server, call->ticket.room), call->match->tick, real_time, !real_time};
+    return true;
+}
+
+static const hit_field ping_result_table[] = {
+    {HIT_FIELD(ping_result, tick, number), HIT_GIVEN(ping_result, real_time),
+     .doc = "In a real-time world: fractional, and less than one past the latest."},
+    {HIT_FIELD_AT("tick", ping_result, whole_tick, integer), HIT_GIVEN(ping_result, manual),
+     .doc = "In a manual world: the latest."},
+    {0},
+};
+
+const hit_method hit_session_methods[] = {
+    {"hello", HIT_FOR_ALL, HIT_GREETS, hello,
+     HIT_TABLE(hello_table, hello_fields, &(const hello_fields){.events = true}),
+     HIT_TABLE(hello_result_table, hello_result), "Comes first, and once."},
+    {"ping", HIT_FOR_ALL, HIT_IN_WORLD, ping, NULL, HIT_TABLE(ping_result_table, ping_result), "The world's time."},
+    {0},
+};

@@ -1,0 +1,27 @@
+#include "api/methods/view.h"
+
+bool hit_view_open(hit_call *call, const hit_view_fields *fields, hit_view *view) {
+    int32_t *ignore = (int32_t *)fields->ignore.items; // the call's own, in its scratch
+    if (call->player && (fields->at.given || fields->has_mask || ignore)) {
+        const char *subject = fields->at.given ? "at" : ignore ? "ignore" : "mask";
+        return hit_fail(call->error, HIT_FORBIDDEN, "%s: is not for a player's query", subject);
+    }
+    if (!hit_rewind_exactly(call->match, &fields->at, &view->at, call->error)) return false;
+    hit_sort_ids(ignore, fields->ignore.count);
+    view->scene = hit_world_scene(call->match->world, view->at);
+    view->filter = (hit_filter){fields->mask, ignore, fields->ignore.count};
+    if (call->player) {
+        view->knower = (hit_knower){call->match, call->player};
+        view->filter.spared[0] = call->player->id;
+        hit_filter_known(&view->filter, &view->knower);
+    }
+    return true;
+}
+
+bool hit_view_origin(hit_call *call, const char *subject, bool given, hit_vec3 *origin) {
+    if (!call->player) return given || hit_fail(call->error, HIT_INVALID, "%s: is required", subject);
+    hit_vec3 eye = hit_player_eye(call->match, call->player);
+    if (given) return hit_check_origin(call->match, eye, *origin, subject, call->error);
+    *origin = eye;
+    return true;
+}

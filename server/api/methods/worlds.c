@@ -1,0 +1,222 @@
+#include "api/methods/world_create.h"
+
+typedef struct join_fields {
+    const char *world;
+    hit_team team;
+    bool snapshots, has_snapshots;
+} join_fields;
+
+typedef struct join_result {
+    const char *world;
+    int64_t tick;
+    double tick_rate;
+    hit_rules rules;
+    int32_t entity;
+} join_result;
+
+static const char *or_null(const char *text) { return text[0] ? text : NULL; }
+
+static hit_room *find_room(hit_call *call, const char *name) {
+    if (!hit_call_may_use(call, name)) return NULL;
+    hit_room *room = hit_room_find(call->server, name);
+    if (!room) hit_fail(call->error, HIT_UNKNOWN, "world: there is no \"%s\"", name);
+    return room;
+}
+
+// Takes a player back from wherever it is. A newer token may give it another team.
+static void reclaim(hit_call *call, hit_member *member, hit_player *player) {
+    if (player->member && player->member != member) {
+        hit_client *older = hit_client_of(player->member->peer);
+        hit_room_expel(player->member, "replaced", NULL);
+        hit_client_end(older, "its player joined from another connection");
+    }
+    hit_actor_update(member->match, player->slot, &(hit_actor_def){.team = call->client->identity.team}, call->error);
+}
+
+static bool join(hit_call *call, void *given) {
+    const join_fields *fields = given;
+    hit_client *client = call->client;
+    const hit_identity *identity = &client->identity;
+    const char *usual = identity->world[0] ? identity->world : HIT_DEFAULT_WORLD;
+    hit_room *room = find_room(call, fields->world ? fields->world : usual);
+    if (!room) return false;
+    hit_match *match = &room->match;
+    hit_room_wind(call->server, room);
+    hit_member *member = hit_room_member(room, client);
+    bool is_newcomer = !member;
+    if (is_newcomer && !(member = hit_room_attach(room, client))) return hit_fail_no_memory(call->error);
+
+    hit_player *resumed = NULL, *player = NULL;
+    if (client->peer.role == HIT_PLAYER) {
+        hit_player_def def = {or_null(identity->sub), or_null(identity->name),
+                              identity->sub[0] ? identity->team : fields->team};
+        resumed = hit_player_find(match, &client->peer, def.sub);
+        player = resumed ? resumed : hit_player_create(match, &client->peer, &def, call->error);
+        if (!player) {
+            hit_room_detach(member);
+            return false;
+        }
+        if (resumed) reclaim(call, member, player);
+    }
+    if (client->peer.role != HIT_HOST && client->members.count > 1) hit_room_detach(client->members.items[0]);
+
+    client->world_time = match->clock.now;
+    member->wants_snapshots = fields->has_snapshots ? fields->snapshots : client->peer.role != HIT_HOST;
+    if (is_newcomer) hit_players_introduce(member);
+    if (player) hit_player_possess(member, player);
+    if (resumed) hit_player_brief(match, player);
+    *(join_result *)call->result =
+        (join_result){room->name, match->tick, match->tick_rate, *match->rules, player ? player->id : 0};
+    return true;
+}
+
+static const hit_field join_table[] = {
+    {HIT_FIELD(join_fields, world, text), .optional = true, .range = {1, HIT_MAX_NAME},
+     .doc = "If left out, the token's, or else `\"" HIT_DEFAULT_WORLD "\"`."},
+    {HIT_FIELD_AT("team", join_fields, team.number, integer), HIT_GIVEN(join_fields, team.given),
+     .doc = "A new player's; ignored where the server has a secret."},
+    {HIT_FIELD(join_fields, snapshots, flag), HIT_GIVEN(join_fields, has_snapshots),
+     .doc = "Whether to send them. If left out, players and spectators get them, and hosts do not."},
+    {0},
+};
+
+static const hit_field joined_table[] = {
+    {HIT_FIELD(join_result, world, text), .doc = "Its name."},
+    {HIT_FIELD(join_result, tick, integer), .doc = "The latest."},
+    {HIT_FIELD(join_result, tick_rate, amount), .doc = "Ticks a second."},
+    {HIT_FIELD(join_result, rules, record), .table = &hit_rules_table, .doc = "With their defaults filled in."},
+    {HIT_FIELD(join_result, entity, id), .optional = true, .doc = "A player's own."},
+    {0},
+};
+
+static bool leave(hit_call *call, void *fields) {
+    (void)fields;
+    hit_member *member = hit_room_member(call->ticket.room, call->client);
+    if (!member) return hit_fail(call->error, HIT_CONFLICT, "world: has not been joined");
+    hit_room_detach(member);
+    return true;
+}
+
+typedef struct destroy_fields {
+    const char *world;
+} destroy_fields;
+
+static bool destroy(hit_call *call, void *fields) {
+    hit_room *room = find_room(call, ((const destroy_fields *)fields)->world);
+    if (!room) return false;
+    hit_member *member = hit_room_member(room, call->client);
+    if (member) hit_room_detach(member);
+    hit_room_close(call->server, room);
+    return true;
+}
+
+static const hit_field destroy_table[] = {
+    {HIT_FIELD(destroy_fields, world, text), .required = true, .range = {1, HIT_MAX_NAME}, .doc = "Its name."},
+    {0},
+};
+
+typedef struct summary {
+    const char *world;
+    int64_t tick, players;
+} summary;
+
+typedef struct list_result {
+    hit_list worlds;
+} list_result;
+
+static bool list(hit_call *call, void *fields) {
+    (void)fields;
+    const hit_pointers *rooms = &call->server->rooms;
+    const char *only = or_null(call->client->identity.world);
+    summary *worlds = hit_arena_take(call->scratch, rooms->count, sizeof *worlds);
+    if (!worlds) return hit_fail_no_memory(call->error);
+    size_t count = 0;
+    for (size_t i = 0; i < rooms->count; i++) {
+        const hit_match *match = &((const hit_room *)rooms->items[i])->match;
+        if (only && strcmp(only, match->name) != 0) continue;
+        worlds[count++] = (summary){match->name, match->tick, (int64_t)match->players.count};
+    }
+    call->server->work += count;
+    ((list_result *)call->result)->worlds = (hit_list){worlds, count};
+    return true;
+}
+
+static const hit_field summary_fields[] = {
+    {HIT_FIELD(summary, world, text), .doc = "Its name."},
+    {HIT_FIELD(summary, tick, integer), .doc = "The latest."},
+    {HIT_FIELD(summary, players, integer), .doc = "Those who linger too."},
+    {0},
+};
+static const hit_table summary_table = {"world", summary_fields, sizeof(summary)};
+
+static const hit_field list_table[] = {
+    {HIT_FIELD(list_result, worlds, list), HIT_LIST_OF(record, .table = &summary_table), .doc = "Oldest first."},
+    {0},
+};
+
+typedef struct step_fields {
+    int64_t ticks;
+} step_fields;
+
+typedef struct step_result {
+    int64_t tick;
+} step_result;
+
+typedef struct stepping {
+    hit_job job;
+    int64_t left;
+} stepping;
+
+static bool resume_steps(hit_job *job, hit_call *call) {
+    stepping *self = (stepping *)job;
+    if (!hit_call_has_world(call)) return false;
+    for (; self->left > 0 && call->server->work < HIT_SLICE; self->left--) {
+        size_t work = hit_match_step(call->match);
+        call->server->work += work;
+    }
+    call->unfinished = self->left > 0;
+    ((step_result *)call->result)->tick = call->match->tick;
+    return true;
+}
+
+static void destroy_steps(hit_job *job) { free(job); }
+
+static bool step(hit_call *call, void *fields) {
+    if (call->match->real_time) return hit_fail(call->error, HIT_CONFLICT, "clock: this world runs in real time");
+    stepping *self = malloc(sizeof *self);
+    if (!self) return hit_fail_no_memory(call->error);
+    *self = (stepping){{resume_steps, destroy_steps}, ((const step_fields *)fields)->ticks};
+    return hit_call_start(call, &self->job);
+}
+
+static const hit_field step_table[] = {
+    {HIT_FIELD(step_fields, ticks, integer), .range = {1, HIT_MAX_STEP_TICKS}, .doc = "How many."},
+    {0},
+};
+static const hit_field stepped_table[] = {{HIT_FIELD(step_result, tick, integer), .doc = "The latest."}, {0}};
+
+static bool get_level(hit_call *call, void *fields) {
+    (void)fields;
+    call->packed = call->ticket.room->level->map;
+    call->is_shared = true;
+    return true;
+}
+
+const hit_method hit_world_methods[] = {
+    {"world.create", HIT_FOR_HOSTS, 0, hit_create_world, &hit_create_table, &hit_created_table,
+     "Makes a world, and attaches the connection to it."},
+    {"world.join", HIT_FOR_ALL, HIT_COSTLY, join, HIT_TABLE(join_table, join_fields),
+     HIT_TABLE(joined_table, join_result),
+     "Attaches the connection. A player or spectator leaves the world that it was in. A player gets an entity, or "
+     "resumes its own."},
+    {"world.leave", HIT_FOR_ALL, HIT_IN_WORLD, leave, NULL, NULL,
+     "Detaches the connection. A player's entity lingers, as after a lost connection."},
+    {"world.destroy", HIT_FOR_HOSTS, 0, destroy, HIT_TABLE(destroy_table, destroy_fields), NULL,
+     "Ends a world. All others in it get `detached`."},
+    {"world.list", HIT_FOR_TRUSTED, 0, list, NULL, HIT_TABLE(list_table, list_result),
+     "The worlds that the caller may use."},
+    {"world.step", HIT_FOR_HOSTS, HIT_IN_WORLD, step, HIT_TABLE(step_table, step_fields, &(const step_fields){1}),
+     HIT_TABLE(stepped_table, step_result), "Moves a manual world on; 409 in a real-time one."},
+    {"level.get", HIT_FOR_ALL, HIT_IN_WORLD | HIT_COSTLY, get_level, NULL, &hit_level_table, "The world's level."},
+    {0},
+};

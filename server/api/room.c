@@ -1,0 +1,133 @@
+#include "api/room.h"
+
+#include "api/call.h"
+#include "api/hash.h"
+#include "match/events.h"
+#include "match/random.h"
+
+#include <stdio.h>
+
+static size_t bucket_of(const char *name) { return hit_hash(name, strlen(name)) % HIT_ROOM_BUCKETS; }
+
+hit_room *hit_room_find(const hit_server *server, const char *name) {
+    hit_room *room = server->rooms_by_name[bucket_of(name)];
+    while (room && strcmp(room->name, name) != 0) room = room->next_by_name;
+    return room;
+}
+
+bool hit_room_may_open(const hit_server *server, const char *name, hit_error *error) {
+    if (hit_room_find(server, name)) return hit_fail(error, HIT_CONFLICT, "world: \"%s\" is taken", name);
+    return server->rooms.count < HIT_MAX_WORLDS ||
+           hit_fail(error, HIT_FULL, "world: the server is at its limit of %d worlds", HIT_MAX_WORLDS);
+}
+
+static double next_due(const hit_room *room) {
+    const hit_match *match = &room->match;
+    double tick = match->real_time ? room->first_tick_at + (double)(match->tick + 1) / match->tick_rate : INFINITY;
+    bool idles = room->idle_timeout > 0 && match->members.count == 0;
+    return idles ? hit_min(tick, room->idle_since + room->idle_timeout) : tick;
+}
+
+hit_room *hit_room_open(hit_server *server, const char *name, const hit_room_settings *settings, hit_shelved *level,
+                        hit_rules *rules, hit_error *error) {
+    if (!hit_room_may_open(server, name, error)) return NULL;
+    hit_room *room = hit_pointers_reserve(&server->rooms, 1) ? calloc(1, sizeof *room) : NULL;
+    if (!room) {
+        hit_fail_no_memory(error);
+        return NULL;
+    }
+    snprintf(room->name, sizeof room->name, "%s", name);
+    hit_match_def def = {
+        .name = room->name,
+        .world = {level->level, server->simd, &server->history, settings->tick_rate, settings->history},
+        .rules = rules,
+        .post = &hit_client_post,
+        .seed = hit_random_bits(&server->random),
+        .real_time = settings->clock == HIT_REAL_TIME,
+    };
+    if (!hit_match_init(&room->match, &def, error)) {
+        free(room);
+        return NULL;
+    }
+
+    room->level = level;
+    level->holders++;
+    room->created_at = room->first_tick_at = room->idle_since = server->now;
+    room->idle_timeout = strcmp(name, HIT_DEFAULT_WORLD) == 0 ? 0 : settings->idle_timeout;
+    hit_room **bucket = &server->rooms_by_name[bucket_of(name)];
+    room->next_by_name = *bucket;
+    *bucket = room;
+    hit_pointers_add(&server->rooms, room);
+    hit_server_expect(server, next_due(room));
+    return room;
+}
+
+void hit_room_close(hit_server *server, hit_room *room) {
+    const hit_pointers *members = &room->match.members;
+    while (members->count > 0) hit_room_expel(members->items[members->count - 1], "destroyed", NULL);
+    for (size_t i = 0; i < server->busy.count; i++) {
+        hit_job *job = ((hit_client *)server->busy.items[i])->job;
+        if (job && job->ticket.room == room) job->ticket.room = NULL;
+    }
+    hit_room **link = &server->rooms_by_name[bucket_of(room->name)];
+    while (*link != room) link = &(*link)->next_by_name;
+    *link = room->next_by_name;
+    hit_pointers_remove(&server->rooms, room);
+    hit_match_free(&room->match);
+    hit_shelf_release(&server->levels, room->level);
+    free(room);
+}
+
+double hit_room_advance(hit_server *server, hit_room *room) {
+    hit_match *match = &room->match;
+    if (room->idle_timeout > 0 && match->members.count == 0 && server->now >= room->idle_since + room->idle_timeout) {
+        hit_server_log(server, "world \"%s\" ended: nobody was attached for %g s", room->name, room->idle_timeout);
+        hit_room_close(server, room);
+        return INFINITY;
+    }
+    for (int steps = 0; next_due(room) <= server->now; steps++) {
+        if (steps == HIT_MAX_CATCH_UP) {
+            room->first_tick_at = server->now - (double)match->tick / match->tick_rate;
+            break;
+        }
+        hit_room_wind(server, room);
+        hit_match_step(match);
+    }
+    return next_due(room);
+}
+
+double hit_room_tick(const hit_server *server, const hit_room *room) {
+    double latest = (double)room->match.tick;
+    if (!room->match.real_time) return latest;
+    return hit_clamp((server->now - room->first_tick_at) * room->match.tick_rate, latest, latest + 0.999);
+}
+
+hit_member *hit_room_member(const hit_room *room, const hit_client *client) {
+    for (size_t i = 0; i < client->members.count; i++) {
+        hit_member *member = client->members.items[i];
+        if (member->match == &room->match) return member;
+    }
+    return NULL;
+}
+
+hit_member *hit_room_attach(hit_room *room, hit_client *client) {
+    hit_member *member =
+        hit_pointers_reserve(&client->members, 1) ? hit_match_attach(&room->match, &client->peer) : NULL;
+    if (member) hit_pointers_add(&client->members, member);
+    return member;
+}
+
+void hit_room_detach(hit_member *member) {
+    hit_room *room = hit_room_of(member);
+    hit_client *client = hit_client_of(member->peer);
+    hit_pointers_remove(&client->members, member);
+    hit_match_detach(member);
+    room->idle_since = client->server->now;
+    hit_server_expect(client->server, next_due(room));
+}
+
+void hit_room_expel(hit_member *member, const char *reason, const char *message) {
+    hit_detached_event event = {hit_event_now(member->match), reason, message};
+    hit_tell(member, &hit_on_detached, &event.head);
+    hit_room_detach(member);
+}

@@ -1,0 +1,119 @@
+#include "api/server.h"
+
+#include "api/call.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+// Lateness below this is the usual kind, which players' own allowances cover.
+static const double SHORTEST_STALL = 0.02;
+static const double LONGEST_GRACE = 60;
+static const double BACKLOG_SECONDS = 0.25; // for what piled up in a stall to be read, besides the stall's own length
+
+static hit_bytes bytes_of(const hit_buffer *buffer) {
+    return buffer ? (hit_bytes){buffer->bytes, buffer->size} : (hit_bytes){0};
+}
+
+static bool open_default_world(hit_server *server, const hit_server_def *def, hit_error *error) {
+    hit_rules *rules = hit_rules_create(bytes_of(def->rules), error);
+    if (!rules) return hit_fail_within(error, "%s: ", def->rules ? def->rules_name : "rules");
+    hit_shelved *level = hit_shelved_build(bytes_of(def->level), HIT_MAX_FILE_TRIANGLES, error);
+    hit_room *room = NULL;
+    if (level) {
+        level = hit_shelf_add(&server->levels, level, NULL);
+        room = hit_room_open(server, HIT_DEFAULT_WORLD, &(hit_room_settings)HIT_DEFAULT_ROOM_SETTINGS, level, rules,
+                             error);
+        hit_shelf_release(&server->levels, level);
+    } else {
+        hit_fail_within(error, "%s: ", def->level_name);
+    }
+    if (!room) hit_rules_destroy(rules);
+    return room != NULL;
+}
+
+hit_server *hit_server_create(const hit_server_def *def, double now, hit_error *error) {
+    hit_server *server = calloc(1, sizeof *server);
+    if (!server) {
+        hit_fail_no_memory(error);
+        return NULL;
+    }
+    server->host = def->host;
+    server->simd = def->simd;
+    server->random = def->seed;
+    server->unix_epoch = def->unix_epoch;
+    server->now = now;
+    server->next_due = INFINITY;
+    server->history.limit = (size_t)HIT_MAX_HISTORY_MIB << 20;
+    hit_methods_index(server);
+    if (def->secret) hit_buffer_append(&server->secret, def->secret->bytes, def->secret->size);
+
+    bool allocated = !server->secret.failed && hit_pointers_reserve(&server->strangers, HIT_MAX_STRANGERS) &&
+                     hit_pointers_reserve(&server->busy, HIT_MAX_CONNECTIONS);
+    if (allocated ? open_default_world(server, def, error) : hit_fail_no_memory(error)) return server;
+    hit_server_destroy(server);
+    return NULL;
+}
+
+void hit_server_destroy(hit_server *server) {
+    if (!server) return;
+    while (server->rooms.count > 0) hit_room_close(server, server->rooms.items[0]);
+    hit_pointers_free(&server->rooms);
+    hit_pointers_free(&server->levels);
+    hit_pointers_free(&server->strangers);
+    hit_pointers_free(&server->busy);
+    hit_spent_tokens_free(&server->spent_tokens);
+    hit_buffer_free(&server->secret);
+    hit_arena_free(&server->scratch);
+    free(server);
+}
+
+void hit_server_observe(hit_server *server, double now) {
+    double late = now - hit_max(server->next_due, server->now);
+    if (now - hit_max(late, 0) > server->grace_until) server->grace = 0;
+    if (late > SHORTEST_STALL) {
+        server->grace = hit_min(server->grace + late, LONGEST_GRACE);
+        server->grace_until = hit_max(server->grace_until, now + BACKLOG_SECONDS + hit_min(late, LONGEST_GRACE));
+    }
+    server->now = hit_max(server->now, now);
+}
+
+static void time_out_strangers(hit_server *server) {
+    for (size_t i = 0; i < server->strangers.count; i++) {
+        hit_client *client = server->strangers.items[i];
+        double deadline = client->opened_at + HIT_HELLO_SECONDS + server->grace;
+        if (deadline > server->now) {
+            hit_server_expect(server, deadline);
+            return;
+        }
+        hit_client_end(client, "no hello within the limit of %d s", HIT_HELLO_SECONDS);
+    }
+}
+
+void hit_server_advance(hit_server *server, double now) {
+    hit_server_observe(server, now);
+    if (server->next_due <= server->now) {
+        server->next_due = INFINITY;
+        // Backwards, since a room may close.
+        for (size_t i = server->rooms.count; i-- > 0;) {
+            double due = hit_room_advance(server, server->rooms.items[i]);
+            hit_server_expect(server, due);
+        }
+        time_out_strangers(server);
+    }
+    if (server->busy.count > 0) hit_client_take_turn(server->busy.items[0]);
+}
+
+double hit_server_deadline(const hit_server *server) {
+    return server->busy.count > 0 ? hit_min(server->now, server->next_due) : server->next_due;
+}
+
+void hit_server_log(const hit_server *server, const char *format, ...) {
+    char text[HIT_ERROR_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    hit_error printable; // names are the clients' own, and must not forge lines
+    hit_fail(&printable, 0, "%s", text);
+    server->host.log(server->host.context, printable.text);
+}

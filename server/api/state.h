@@ -1,0 +1,93 @@
+// The insides of the server and its clients, for api/ alone.
+#pragma once
+
+#include "api/bounds.h"
+#include "api/outbox.h"
+#include "api/spent_tokens.h"
+#include "match/actors.h"
+#include "protocol/frame.h"
+
+enum { HIT_ROOM_BUCKETS = 2 * HIT_MAX_WORLDS, HIT_METHOD_BUCKETS = 256 };
+
+typedef struct hit_room hit_room;
+typedef struct hit_job hit_job;
+typedef struct hit_method hit_method;
+
+struct hit_server {
+    hit_server_host host;
+    const hit_simd *simd;
+    hit_buffer secret; // empty if there is none
+    hit_spent_tokens spent_tokens;
+    double unix_epoch;
+    double now, next_due;      // the latest time told, and when a tick or timeout is next
+    double grace, grace_until; // seconds for which it has lately stalled, and until when players are excused them
+    uint64_t random, last_serial;
+    size_t client_count;
+    size_t work; // done in the present turn, in rays
+    hit_pointers rooms, levels;
+    hit_pointers strangers; // clients yet to say `hello`, oldest first
+    hit_pointers busy;      // clients whose job or queued requests wait for a turn
+    hit_budget history;
+    hit_arena scratch; // reset after each call
+    hit_room *rooms_by_name[HIT_ROOM_BUCKETS];
+    const hit_method *methods_by_name[HIT_METHOD_BUCKETS];
+};
+
+// A rate limit that lets a second's worth come at once.
+typedef struct hit_pace {
+    double debt, time;
+} hit_pace;
+
+// Who a client is, from its `hello`. An empty text is absent.
+typedef struct hit_identity {
+    char name[HIT_MAX_NAME + 1], sub[HIT_MAX_NAME + 1];
+    char world[HIT_MAX_NAME + 1]; // the only one that it may use
+    hit_team team;
+} hit_identity;
+
+struct hit_client {
+    hit_peer peer; // first, so that a match's peer is its client
+    hit_server *server;
+    void *link;
+    bool greeted, is_busy;
+    bool woken; // its transport has been woken, and has not yet looked
+    hit_outbox outbox;
+    hit_buffer inbox; // what it has sent and that has not been served, from `served` on
+    size_t served;
+    hit_frame frame;  // of the next message to serve
+    size_t unchecked; // bytes queued since a packet last ended
+    hit_job *job;
+    hit_pointers members; // one for each world that it is attached to
+    hit_pace messages, queries, errors;
+    double stepped;    // seconds by which manual worlds have moved on around it, which earn it messages too
+    double world_time; // its world's clock when that was last counted
+    double opened_at;
+    char closing[96]; // why it must end, or empty
+    char address[64];
+    hit_identity identity;
+};
+
+static inline hit_client *hit_client_of(hit_peer *peer) { return (hit_client *)peer; }
+static inline bool hit_is_trusted(const hit_client *client) { return client->peer.role != HIT_PLAYER; }
+
+// Notes the time, and any stall that it shows.
+void hit_server_observe(hit_server *server, double now);
+
+static inline void hit_server_expect(hit_server *server, double when) {
+    server->next_due = hit_min(server->next_due, when);
+}
+
+__attribute__((format(printf, 2, 3))) void hit_server_log(const hit_server *server, const char *format, ...);
+
+// How a match reaches clients.
+extern const hit_post hit_client_post;
+
+// Follows every write to the outbox.
+void hit_client_wrote(hit_client *client);
+__attribute__((format(printf, 2, 3))) void hit_client_end(hit_client *client, const char *format, ...);
+
+// Has hit_server_advance give it a turn.
+void hit_client_await_turn(hit_client *client);
+void hit_client_take_turn(hit_client *client);
+// Serves the queued messages that may be served in this turn.
+void hit_client_serve_inbox(hit_client *client);
