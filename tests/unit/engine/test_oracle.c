@@ -11,9 +11,12 @@ static bool accepts(const view *of, const hit_ray *ray, const hit_contact *hit) 
 static void try_wrong_answers(stage *self) {
     view present = view_open(self, HIT_PRESENT);
     for (int i = 0; i < RAYS; i++) {
-        size_t aim = random_below(&self->random, oracle_piece_count(&present.oracle));
+        const oracle_piece *piece =
+            oracle_piece_at(&present.oracle, random_below(&self->random, oracle_piece_count(&present.oracle)));
+        // A little off centre, for a centre may lie on an edge, where many normals are right.
+        hit_vec3 aim = random_in_ball(&self->random, piece->center, piece->reach / 10);
         hit_ray ray = {.direction = random_direction(&self->random), 1000, i % 2 ? 0.1 : 0};
-        ray.origin = hit_along(oracle_piece_at(&present.oracle, aim)->center, ray.direction, -20);
+        ray.origin = hit_along(aim, ray.direction, -20);
         hit_contacts hits = view_cast(&present, ray, (hit_filter){HIT_ALL_LAYERS});
         if (!hits.count || hit_dot(hits.items[0].normal, ray.direction) > -0.2 || hits.items[0].distance == 0) continue;
         assert_true(accepts(&present, &ray, hits.items));
@@ -28,7 +31,7 @@ static void try_wrong_answers(stage *self) {
         hit_vec3 aside = hit_unit_or(hit_cross(tilted.normal, random_direction(&self->random)), hit_vec(1, 0, 0));
         tilted.normal = hit_unit_or(hit_along(tilted.normal, aside, 0.05), aside);
         assert_false(accepts(&present, &ray, &tilted));
-        hit_vec3 beyond = hit_along(ray.origin, ray.direction, hits.items[0].distance + 0.01);
+        hit_vec3 beyond = hit_along(ray.origin, ray.direction, ray.max_distance);
         if (ray.radius == 0)
             assert_int_equal(oracle_sees_point(&present.oracle, ray.origin, beyond, &(hit_filter){HIT_ALL_LAYERS}),
                              ORACLE_NO);
