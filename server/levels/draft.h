@@ -46,6 +46,9 @@ void *hit_draft_take(hit_draft *draft, size_t count, size_t item_size);
 // The same for hit_arena_extend.
 void *hit_draft_extend(hit_draft *draft, void *items, size_t count, size_t item_size);
 
+// For large, fresh memory: its page faults would cost more than filling it does.
+void hit_prefer_huge_pages(void *bytes, size_t size);
+
 // The shape's arrays must be in the arena. The name may be any bytes, or NULL. It fails past a limit.
 bool hit_draft_add(hit_draft *draft, hit_shape shape, const char *name, uint32_t layers);
 bool hit_draft_add_spawn(hit_draft *draft, hit_vec3 position, const char *name);
@@ -61,7 +64,7 @@ void hit_draft_progress(const hit_draft *draft, const char *stage, size_t done, 
 hit_level_def hit_draft_level(const hit_draft *draft);
 // These fail with what only geometry can tell.
 hit_level *hit_draft_build(const hit_draft *draft);
-bool hit_draft_check(const hit_draft *draft);
+bool hit_draft_check(hit_draft *draft);
 // Of its colliders.
 hit_bounds hit_draft_bounds(const hit_draft *draft);
 

@@ -2,9 +2,14 @@
 
 #include "protocol/json.h"
 
+enum { BYTES_A_TRIANGLE = 48 };
+
 static bool pack(hit_draft *draft, hit_buffer *packed) {
     hit_draft_progress(draft, "writing", 0, 1);
     hit_level_def def = hit_draft_level(draft);
+    // Room that is not written to costs nothing.
+    size_t room = BYTES_A_TRIANGLE * draft->triangle_count;
+    if (hit_buffer_reserve(packed, room)) hit_prefer_huge_pages(packed->bytes, room);
     hit_level_map_write(packed, &def);
     return !packed->failed || hit_fail_no_memory(draft->error);
 }
@@ -55,7 +60,7 @@ static bool write_map(hit_draft *draft, const hit_buffer *packed, FILE *out) {
 
 bool hit_write_json(hit_draft *draft, FILE *out) {
     hit_buffer packed = {0};
-    bool written = hit_draft_check(draft) && pack(draft, &packed) && write_map(draft, &packed, out);
+    bool written = pack(draft, &packed) && write_map(draft, &packed, out);
     hit_buffer_free(&packed);
     return written;
 }

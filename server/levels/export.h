@@ -8,5 +8,5 @@
 // As msgpack, for hitd, which checks the geometry as it builds the level.
 bool hit_write_packed(hit_draft *draft, FILE *out);
 
-// As JSON, with a line for each collider and spawn. It fails if the engine would refuse the level.
+// As JSON, with a line for each collider and spawn.
 bool hit_write_json(hit_draft *draft, FILE *out);

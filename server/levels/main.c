@@ -1,4 +1,5 @@
 // hitd-level: reads a level from any editor, and shows or converts what it read.
+#include "levels/doubts.h"
 #include "levels/drawing.h"
 #include "levels/export.h"
 #include "levels/import.h"
@@ -33,14 +34,15 @@ static const char usage[] =
 
 typedef struct command {
     const char *name;
+    bool (*inspect)(hit_draft *draft); // or NULL
     bool (*write)(hit_draft *draft, FILE *out);
 } command;
 
 static const command commands[] = {
-    {"check", hit_write_report},
-    {"draw", hit_write_drawing},
-    {"convert", hit_write_json},
-    {"pack", hit_write_packed},
+    {"check", hit_note_doubts, hit_write_report},
+    {"draw", NULL, hit_write_drawing},
+    {"convert", hit_draft_check, hit_write_json},
+    {"pack", NULL, hit_write_packed},
     {0},
 };
 
@@ -126,34 +128,34 @@ static bool read_operands(char **words, request *asked, hit_error *error) {
            hit_fail(error, HIT_INVALID, "%s: that format is read, but never written", asked->output);
 }
 
-// With no stage, it clears the line.
+static void clear_progress(const hit_import_options *options) {
+    if (options->progress) fputs("\r\033[K", stderr);
+}
+
 static void show_progress(const char *stage, double part) {
-    fputs("\r\033[K", stderr);
-    if (stage) fprintf(stderr, part > 0 ? "%s: %.0f%%" : "%s...", stage, 100 * part);
+    fprintf(stderr, part > 0 ? "\r\033[K%s: %.0f%%" : "\r\033[K%s...", stage, 100 * part);
 }
 
-static bool save(const char *path, const char *bytes, size_t size, hit_error *error) {
-    FILE *file = path ? fopen(path, "wb") : stdout;
-    bool saved = file && fwrite(bytes, 1, size, file) == size;
-    if (file && fclose(file) != 0) saved = false;
-    return saved || hit_fail(error, HIT_INVALID, "%s: %s", path ? path : "standard output", strerror(errno));
+static bool save(request *asked, hit_draft *draft) {
+    FILE *out = asked->output ? fopen(asked->output, "wb") : stdout;
+    if (out && isatty(fileno(out))) {
+        clear_progress(&asked->options);
+        asked->options.progress = NULL;
+    }
+    bool written = out && asked->command->write(draft, out), lost = !out || ferror(out);
+    if (out && fclose(out) != 0) lost = true;
+    if (!lost) return written;
+    return hit_fail(draft->error, HIT_INVALID, "%s: %s", asked->output ? asked->output : "standard output",
+                    strerror(errno));
 }
 
-// The output is gathered first, so that a failure writes nothing.
-static bool run(const request *asked, hit_error *error) {
-    char *bytes = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&bytes, &size);
-    if (!out) return hit_fail_no_memory(error);
+// A level that is refused leaves the output as it was.
+static bool run(request *asked, hit_error *error) {
     hit_draft draft = {asked->input, &asked->options, error};
-    bool done =
-        (hit_import(&draft) && asked->command->write(&draft, out)) || hit_fail_within(error, "%s: ", asked->input);
+    bool read = hit_import(&draft) && (!asked->command->inspect || asked->command->inspect(&draft));
+    bool done = read ? save(asked, &draft) : hit_fail_within(error, "%s: ", asked->input);
     hit_arena_free(&draft.arena);
-    bool lost = ferror(out);
-    if ((fclose(out) != 0 || lost) && done) done = hit_fail_no_memory(error);
-    if (asked->options.progress) show_progress(NULL, 0);
-    done = done && save(asked->output, bytes, size, error);
-    free(bytes);
+    clear_progress(&asked->options);
     return done;
 }
 

@@ -1,7 +1,5 @@
 #include "levels/report.h"
 
-#include "levels/doubts.h"
-
 static void write_notes(FILE *out, const char *label, const hit_notes *notes) {
     for (size_t i = 0; i < notes->count && i < HIT_MAX_KEPT_NOTES; i++)
         fprintf(out, "%-11s%s\n", label, notes->kept[i].text);
@@ -32,7 +30,6 @@ static void write_counts(FILE *out, const hit_draft *draft) {
 }
 
 bool hit_write_report(hit_draft *draft, FILE *out) {
-    if (!hit_note_doubts(draft)) return false;
     write_notes(out, "format:", &draft->notes[HIT_FORMAT]);
     hit_bounds bounds = hit_draft_bounds(draft);
     write_vector(out, "bounds:    [", bounds.low, ", ");

@@ -5,6 +5,5 @@
 
 #include <stdio.h>
 
-// Says what was read and by which rule, what was left out, and what looks wrong. It fails if the engine would refuse
-// the level.
+// Says what was read and by which rule, what was left out, and what looks wrong.
 bool hit_write_report(hit_draft *draft, FILE *out);

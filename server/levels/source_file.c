@@ -3,6 +3,7 @@
 #include "protocol/text_file.h"
 
 #include <dirent.h>
+#include <openssl/evp.h>
 #include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -10,7 +11,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { INFLATE_STEP = 1 << 16, ZLIB_OR_GZIP = MAX_WBITS + 32 };
+enum { INFLATE_STEP = 1 << 16, READ_AHEAD = 1 << 17, ZLIB_OR_GZIP = MAX_WBITS + 32 };
 
 bool hit_inflate(hit_bytes packed, size_t limit, hit_buffer *bytes, hit_error *error) {
     z_stream stream = {.next_in = (const Bytef *)packed.bytes, .avail_in = (uInt)packed.size};
@@ -25,6 +26,19 @@ bool hit_inflate(hit_bytes packed, size_t limit, hit_buffer *bytes, hit_error *e
     if (stream.total_out > limit) return hit_fail(error, HIT_TOO_LARGE, "unpacks to more than %zu bytes", limit);
     if (bytes->failed || status == Z_MEM_ERROR) return hit_fail_no_memory(error);
     return status == Z_STREAM_END || hit_fail(error, HIT_INVALID, "the compressed data is truncated or damaged");
+}
+
+bool hit_base64_decode(const char *text, hit_buffer *bytes, hit_error *error) {
+    int size = (int)strlen(text), written = 0, last = 0;
+    EVP_ENCODE_CTX *decoder = hit_buffer_reserve(bytes, (size_t)size + 1) ? EVP_ENCODE_CTX_new() : NULL;
+    if (!decoder) return hit_fail_no_memory(error);
+    unsigned char *into = (unsigned char *)bytes->bytes;
+    EVP_DecodeInit(decoder);
+    bool decoded = EVP_DecodeUpdate(decoder, into, &written, (const unsigned char *)text, size) >= 0 &&
+                   EVP_DecodeFinal(decoder, into + written, &last) >= 0;
+    EVP_ENCODE_CTX_free(decoder);
+    bytes->size = (size_t)written + (size_t)last;
+    return decoded || hit_fail(error, HIT_INVALID, "its base64 is truncated or damaged");
 }
 
 static bool is_gzip_name(const char *path) {
@@ -42,9 +56,12 @@ bool hit_source_has_extension(const char *path, const char *extension) {
 }
 
 bool hit_source_read(const char *path, hit_buffer *bytes, hit_error *error) {
-    struct stat status;
+    struct stat status = {0};
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return hit_fail(error, HIT_INVALID, S_ISDIR(status.st_mode) ? "is a folder" : "is not a regular file");
+    size_t room = (size_t)status.st_size + READ_AHEAD;
+    if (status.st_size <= HIT_MAX_SOURCE_SIZE && hit_buffer_reserve(bytes, room))
+        hit_prefer_huge_pages(bytes->bytes, room);
     if (!hit_file_read(path, HIT_MAX_SOURCE_SIZE, bytes, error)) return false;
     if (bytes->size == 0) return hit_fail(error, HIT_INVALID, "is empty");
 
@@ -58,7 +75,7 @@ bool hit_source_read(const char *path, hit_buffer *bytes, hit_error *error) {
     return unpacked;
 }
 
-static bool exists(const char *path) { return access(path, F_OK) == 0; }
+bool hit_source_exists(const char *path) { return access(path, F_OK) == 0; }
 
 // Respells the last name in `path`, which starts at `name`, as its folder has it.
 static void match_case(char *path, char *name) {
@@ -67,7 +84,7 @@ static void match_case(char *path, char *name) {
     DIR *folder = opendir(*path ? path : ".");
     *name = first;
     if (!folder) return;
-    for (struct dirent *entry; !exists(path) && (entry = readdir(folder));)
+    for (struct dirent *entry; !hit_source_exists(path) && (entry = readdir(folder));)
         if (strcasecmp(entry->d_name, name) == 0) memcpy(name, entry->d_name, strlen(name) + 1);
     closedir(folder);
 }
@@ -83,11 +100,11 @@ const char *hit_source_resolve(hit_draft *draft, const char *referrer, const cha
     for (char *name = path + folder_size, *end; name < path + size; name = end + 1) {
         end = name + strcspn(name, "/\\");
         *end = '\0';
-        if (end > name && !exists(path)) match_case(path, name);
+        if (end > name && !hit_source_exists(path)) match_case(path, name);
         if (end < path + size) *end = '/';
     }
-    if (exists(path)) return path;
+    if (hit_source_exists(path)) return path;
     memcpy(path + size, ".gz", sizeof ".gz");
-    if (!exists(path)) path[size] = '\0';
+    if (!hit_source_exists(path)) path[size] = '\0';
     return path;
 }

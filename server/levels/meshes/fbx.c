@@ -65,7 +65,7 @@ static bool read_node(hit_objects *objects, const struct aiScene *scene, const s
         parent = hit_objects_add(objects, parent, node->mName.data, to_parent);
         to_parent = HIT_NO_TRANSFORM;
         if (!parent || !read_layers(parent, node->mMetaData, draft->error) ||
-            !hit_object_add_meshes(draft, parent, scene, node))
+            !hit_faces_add_node(draft, &parent->faces, scene, node))
             return false;
     }
     for (unsigned i = 0; i < node->mNumChildren; i++)

@@ -2,8 +2,6 @@
 
 #include "levels/meshes/triangulate.h"
 
-#include <assimp/mesh.h>
-
 // Files repeat a corner for each face, normal or texture seam, but seldom far apart. So corners are joined through a
 // table that fits in cache and is emptied as it fills, and the time stays linear.
 enum { MOST_RECENT_SLOTS = 1 << 15 };
@@ -18,36 +16,60 @@ typedef struct growing_mesh {
     uint32_t *indices;
     size_t vertex_count, triangle_count;
     recent_slot *recent;
-    size_t slot_count, used_slots;
+    size_t slot_count, used_slots; // no slots where corners need no joining
     // Of the run of faces in hand:
-    const struct aiVector3D *source;
+    hit_strided source;
     uint32_t *places; // as in a slot, for each source vertex from `lowest` on
-    uint32_t lowest;
+    size_t lowest;
     const hit_affine *to_world;
     bool mirrored;
 } growing_mesh;
 
-typedef struct run_extent {
-    uint32_t lowest, highest; // of its vertex indices
-    size_t triangle_count;
-} run_extent;
-
-static run_extent measure_run(const hit_faces *run) {
-    run_extent extent = {.lowest = UINT32_MAX};
-    for (size_t i = 0; i < run->count; i++) {
-        const struct aiFace *face = &run->mesh->mFaces[run->first + i];
-        if (face->mNumIndices < 3) continue;
-        extent.triangle_count += face->mNumIndices - 2;
-        for (unsigned corner = 0; corner < face->mNumIndices; corner++) {
-            uint32_t index = face->mIndices[corner];
-            if (index < extent.lowest) extent.lowest = index;
-            if (index > extent.highest) extent.highest = index;
+// The corners of a face. Those of a triangle that lies in a file's buffer are copied into `triangle`.
+static inline struct aiFace face_at(const hit_faces *run, size_t index, unsigned triangle[3]) {
+    if (run->polygons) return run->polygons[index];
+    for (size_t i = 0; i < 3; i++) {
+        size_t at = 3 * index + i;
+        uint16_t narrow;
+        switch (run->indices.stride) {
+        case 0: triangle[i] = (unsigned)at; break;
+        case 1: triangle[i] = (unsigned char)run->indices.bytes[at]; break;
+        case 2:
+            memcpy(&narrow, run->indices.bytes + at * sizeof narrow, sizeof narrow);
+            triangle[i] = narrow;
+            break;
+        default: memcpy(&triangle[i], run->indices.bytes + at * sizeof *triangle, sizeof *triangle);
         }
     }
-    return extent;
+    return (struct aiFace){3, triangle};
 }
 
-static hit_vec3 widen(struct aiVector3D v) { return hit_vec(v.x, v.y, v.z); }
+static inline bool is_whole(struct aiFace face, const hit_faces *run) {
+    for (unsigned i = 0; i < face.mNumIndices; i++)
+        if (face.mIndices[i] >= run->vertices.count) return false;
+    return true;
+}
+
+// The indices of the vertices that a run uses lie from `lowest` up to `end`.
+typedef struct index_range {
+    size_t lowest, end;
+} index_range;
+
+static index_range range_of(const hit_faces *run) {
+    // Looking pays only where a few faces use a part of many vertices.
+    if (run->vertices.count <= 3 * run->count) return (index_range){0, run->vertices.count};
+    index_range range = {run->vertices.count, 0};
+    for (size_t i = 0; i < run->count; i++) {
+        unsigned triangle[3];
+        struct aiFace face = face_at(run, i, triangle);
+        for (unsigned corner = 0; corner < face.mNumIndices; corner++) {
+            size_t index = face.mIndices[corner];
+            if (index < range.lowest) range.lowest = index;
+            if (index >= range.end && index < run->vertices.count) range.end = index + 1;
+        }
+    }
+    return range.end > 0 ? range : (index_range){0};
+}
 
 static uint32_t hash_point(hit_vec3 point) {
     uint64_t bits[3], hash = 0;
@@ -56,7 +78,13 @@ static uint32_t hash_point(hit_vec3 point) {
     return (uint32_t)(hash >> 32);
 }
 
+static uint32_t append_vertex(growing_mesh *mesh, hit_vec3 point) {
+    mesh->vertices[mesh->vertex_count] = point;
+    return (uint32_t)++mesh->vertex_count;
+}
+
 static uint32_t place_vertex(growing_mesh *mesh, hit_vec3 point) {
+    if (mesh->slot_count == 0) return append_vertex(mesh, point);
     if (2 * mesh->used_slots > mesh->slot_count) {
         memset(mesh->recent, 0, mesh->slot_count * sizeof *mesh->recent);
         mesh->used_slots = 0;
@@ -65,9 +93,8 @@ static uint32_t place_vertex(growing_mesh *mesh, hit_vec3 point) {
     for (size_t at = hash;; at++) {
         recent_slot *slot = &mesh->recent[at & (mesh->slot_count - 1)];
         if (slot->place == 0) {
-            mesh->vertices[mesh->vertex_count++] = point;
             mesh->used_slots++;
-            *slot = (recent_slot){hash, (uint32_t)mesh->vertex_count};
+            *slot = (recent_slot){hash, append_vertex(mesh, point)};
             return slot->place;
         }
         if (slot->hash == hash && memcmp(&mesh->vertices[slot->place - 1], &point, sizeof point) == 0)
@@ -75,10 +102,10 @@ static uint32_t place_vertex(growing_mesh *mesh, hit_vec3 point) {
     }
 }
 
-static hit_vec3 corner_point(const growing_mesh *mesh, uint32_t index) {
+static inline hit_vec3 corner_point(const growing_mesh *mesh, uint32_t index) {
     uint32_t place = mesh->places[index - mesh->lowest];
     if (place) return mesh->vertices[place - 1];
-    return hit_snap_point(hit_affine_point(mesh->to_world, widen(mesh->source[index])));
+    return hit_snap_point(hit_affine_point(mesh->to_world, hit_strided_vector(&mesh->source, index)));
 }
 
 static void add_triangle(growing_mesh *mesh, uint32_t a, uint32_t b, uint32_t c) {
@@ -105,7 +132,7 @@ static bool add_polygon(hit_gatherer *gatherer, growing_mesh *mesh, const struct
     hit_corner *corners = take_scratch(gatherer, &gatherer->polygon, count, sizeof *corners);
     uint32_t *cuts = take_scratch(gatherer, &gatherer->cuts, 3 * (count - 2), sizeof *cuts);
     if (!corners || !cuts) return false;
-    for (size_t i = 0; i < count; i++) corners[i].point = widen(mesh->source[face->mIndices[i]]);
+    for (size_t i = 0; i < count; i++) corners[i].point = hit_strided_vector(&mesh->source, face->mIndices[i]);
     if (!hit_triangulate(corners, count, cuts))
         hit_draft_note(gatherer->draft, HIT_WARNING, "\"%s\" has a face that crosses itself", name);
     for (const uint32_t *cut = cuts; cut < cuts + 3 * (count - 2); cut += 3)
@@ -114,18 +141,21 @@ static bool add_polygon(hit_gatherer *gatherer, growing_mesh *mesh, const struct
 }
 
 static bool add_run(hit_gatherer *gatherer, growing_mesh *mesh, const hit_faces *run, const char *name) {
-    run_extent extent = measure_run(run);
-    if (extent.triangle_count == 0) return true;
-    if (extent.highest >= run->mesh->mNumVertices || !run->mesh->mVertices)
-        return hit_fail(gatherer->draft->error, HIT_INVALID, "\"%s\": a face uses a vertex that is not there", name);
-    mesh->source = run->mesh->mVertices;
-    mesh->lowest = extent.lowest;
-    mesh->places = take_scratch(gatherer, &gatherer->places, extent.highest - extent.lowest + 1, sizeof *mesh->places);
+    index_range range = range_of(run);
+    mesh->source = run->vertices;
+    mesh->lowest = range.lowest;
+    mesh->places = take_scratch(gatherer, &gatherer->places, range.end - range.lowest + 1, sizeof *mesh->places);
     if (!mesh->places) return false;
     for (size_t i = 0; i < run->count; i++) {
-        const struct aiFace *face = &run->mesh->mFaces[run->first + i];
-        if (face->mNumIndices == 3) add_triangle(mesh, face->mIndices[0], face->mIndices[1], face->mIndices[2]);
-        if (face->mNumIndices > 3 && !add_polygon(gatherer, mesh, face, name)) return false;
+        unsigned triangle[3];
+        struct aiFace face = face_at(run, i, triangle);
+        if (!is_whole(face, run))
+            hit_draft_note(gatherer->draft, HIT_WARNING, "\"%s\": faces with an index past their vertices were dropped",
+                           name);
+        else if (face.mNumIndices == 3)
+            add_triangle(mesh, face.mIndices[0], face.mIndices[1], face.mIndices[2]);
+        else if (face.mNumIndices > 3 && !add_polygon(gatherer, mesh, &face, name))
+            return false;
     }
     return true;
 }
@@ -134,16 +164,16 @@ bool hit_gather(hit_gatherer *gatherer, const hit_object *object, hit_mesh *gath
     hit_draft *draft = gatherer->draft;
     size_t triangle_count = 0, vertex_count = 0;
     for (const hit_faces *run = object->faces; run; run = run->next) {
-        size_t before = triangle_count;
-        for (const struct aiFace *face = run->mesh->mFaces + run->first, *end = face + run->count; face < end; face++)
-            if (face->mNumIndices > 2) triangle_count += face->mNumIndices - 2;
-        size_t corner_count = 3 * (triangle_count - before);
-        vertex_count += corner_count < run->mesh->mNumVertices ? corner_count : run->mesh->mNumVertices;
+        size_t count = hit_faces_triangle_count(run);
+        triangle_count += count;
+        vertex_count += 3 * count < run->vertices.count ? 3 * count : run->vertices.count;
     }
-    growing_mesh mesh = {
-        .slot_count = 4, .to_world = &object->to_world, .mirrored = hit_affine_mirrors(&object->to_world)};
-    while (mesh.slot_count < 2 * vertex_count && mesh.slot_count < MOST_RECENT_SLOTS) mesh.slot_count *= 2;
-    mesh.recent = take_scratch(gatherer, &gatherer->recent, mesh.slot_count, sizeof *mesh.recent);
+    growing_mesh mesh = {.to_world = &object->to_world, .mirrored = hit_affine_mirrors(&object->to_world)};
+    // A surface whose corners are all shared has half as many vertices as triangles.
+    if (vertex_count > triangle_count || object->role != HIT_AS_TRIANGLES)
+        for (mesh.slot_count = 4; mesh.slot_count < 2 * vertex_count && mesh.slot_count < MOST_RECENT_SLOTS;)
+            mesh.slot_count *= 2;
+    mesh.recent = take_scratch(gatherer, &gatherer->recent, mesh.slot_count + 1, sizeof *mesh.recent);
     mesh.vertices = hit_draft_take(draft, vertex_count, sizeof *mesh.vertices);
     mesh.indices = hit_draft_take(draft, 3 * triangle_count, sizeof *mesh.indices);
     if (!mesh.recent || !mesh.vertices || !mesh.indices) return false;
@@ -165,9 +195,9 @@ void hit_gatherer_free(hit_gatherer *gatherer) {
 hit_vec3 hit_object_middle(const hit_object *object) {
     hit_bounds bounds = HIT_EMPTY_BOUNDS;
     for (const hit_faces *run = object->faces; run; run = run->next) {
-        run_extent extent = measure_run(run);
-        for (size_t i = extent.lowest; i <= extent.highest && i < run->mesh->mNumVertices; i++)
-            bounds = hit_bounds_add(bounds, hit_affine_point(&object->to_world, widen(run->mesh->mVertices[i])));
+        index_range range = range_of(run);
+        for (size_t i = range.lowest; i < range.end; i++)
+            bounds = hit_bounds_add(bounds, hit_affine_point(&object->to_world, hit_strided_vector(&run->vertices, i)));
     }
     return hit_lerp(bounds.low, bounds.high, 0.5);
 }

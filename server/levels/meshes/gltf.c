@@ -37,10 +37,7 @@ static bool read_transform(const json_t *node, hit_affine *to_parent, hit_error 
     return true;
 }
 
-static const char *name_of(const json_t *owner) {
-    const char *name = json_string_value(json_object_get(owner, "name"));
-    return name ? name : "";
-}
+static const char *name_of(const json_t *owner) { return hit_json_text(owner, "name"); }
 
 static bool read_layers(const json_t *owner, hit_object *object, hit_error *error) {
     const json_t *layers = json_object_get(json_object_get(owner, "extras"), "layers");
@@ -50,20 +47,40 @@ static bool read_layers(const json_t *owner, hit_object *object, hit_error *erro
 
 bool hit_gltf_attach_mesh(hit_gltf *gltf, const json_t *index, hit_object *object) {
     hit_draft *draft = gltf->objects.draft;
-    if (!hit_gltf_item(json_object_get(gltf->document, "meshes"), index))
+    if (!hit_gltf_item(json_object_get(gltf->data.document, "meshes"), index))
         return hit_fail(draft->error, HIT_INVALID, "its mesh is not in the file");
-    const struct aiNode *holder = gltf->decoded->mRootNode->mChildren[(size_t)json_number_value(index)];
-    if (holder->mNumMeshes == 0) hit_draft_note(draft, HIT_LEFT_OUT, "\"%s\": it has no triangles", object->name);
-    return hit_object_add_meshes(draft, object, gltf->decoded, holder);
+    object->faces = gltf->meshes.faces[(size_t)json_number_value(index)];
+    if (!object->faces) hit_draft_note(draft, HIT_LEFT_OUT, "\"%s\": it has no triangles", object->name);
+    return true;
 }
 
-static bool add_instances(hit_gltf *gltf, const struct aiMesh *instances, hit_object *object) {
-    for (size_t i = 0; i < instances->mNumVertices; i++) {
-        struct aiVector3D at = instances->mVertices[i];
-        struct aiVector3D scale = instances->mNormals ? instances->mNormals[i] : (struct aiVector3D){1, 1, 1};
-        struct aiColor4D q = instances->mColors[0] ? instances->mColors[0][i] : (struct aiColor4D){0};
+// Reads what EXT_mesh_gpu_instancing has under `key`, if anything. All such lists must be of one length.
+static bool read_instance_list(hit_gltf *gltf, const json_t *attributes, const char *key, size_t width,
+                               hit_strided *list, size_t *count) {
+    hit_error *error = gltf->data.draft->error;
+    const json_t *index = json_object_get(attributes, key);
+    *list = (hit_strided){0};
+    if (!index) return true;
+    if (!hit_gltf_floats(&gltf->data, hit_gltf_accessor(&gltf->data, index), width, list))
+        return hit_fail_within(error, "%s: ", key);
+    if (*count == 0) *count = list->count;
+    return list->count == *count || hit_fail(error, HIT_INVALID, "%s: is not as long as the other lists", key);
+}
+
+static bool add_instances(hit_gltf *gltf, const json_t *attributes, hit_object *object) {
+    hit_strided translations, rotations, scales;
+    size_t count = 0;
+    if (!read_instance_list(gltf, attributes, "TRANSLATION", 3, &translations, &count) ||
+        !read_instance_list(gltf, attributes, "ROTATION", 4, &rotations, &count) ||
+        !read_instance_list(gltf, attributes, "SCALE", 3, &scales, &count))
+        return false;
+    if (count == 0) return true;
+    for (size_t i = 0; i < count; i++) {
+        float q[4] = {0};
+        if (rotations.bytes) memcpy(q, rotations.bytes + i * rotations.stride, sizeof q);
         hit_affine place =
-            compose(hit_vec(at.x, at.y, at.z), (hit_quat){q.r, q.g, q.b, q.a}, hit_vec(scale.x, scale.y, scale.z));
+            compose(translations.bytes ? hit_strided_vector(&translations, i) : hit_splat(0),
+                    (hit_quat){q[0], q[1], q[2], q[3]}, scales.bytes ? hit_strided_vector(&scales, i) : hit_splat(1));
         hit_object *instance = hit_objects_add(&gltf->objects, object, object->name, place);
         if (!instance) return false;
         instance->faces = object->faces;
@@ -84,7 +101,7 @@ static bool is_deformed(const json_t *node, const json_t *mesh) {
 static hit_object *read_object(hit_gltf *gltf, const json_t *node, hit_object *parent, bool *in_trigger) {
     hit_draft *draft = gltf->objects.draft;
     const json_t *mesh_index = json_object_get(node, "mesh");
-    const json_t *mesh = hit_gltf_item(json_object_get(gltf->document, "meshes"), mesh_index);
+    const json_t *mesh = hit_gltf_item(json_object_get(gltf->data.document, "meshes"), mesh_index);
     hit_affine to_parent;
     if (!read_transform(node, &to_parent, draft->error)) return NULL;
     hit_object *object = hit_objects_add(&gltf->objects, parent, name_of(*name_of(node) ? node : mesh), to_parent);
@@ -93,8 +110,8 @@ static hit_object *read_object(hit_gltf *gltf, const json_t *node, hit_object *p
     if (mesh_index && !hit_gltf_attach_mesh(gltf, mesh_index, object)) return NULL;
     if (mesh && is_deformed(node, mesh))
         hit_draft_note(draft, HIT_WARNING, "\"%s\" is taken at rest, without its skin or shape keys", object->name);
-    const struct aiMesh *instances = hit_gltf_instances(gltf->decoded, node);
-    if (instances && !add_instances(gltf, instances, object)) return NULL;
+    const json_t *instances = json_object_get(hit_gltf_extension(node, "EXT_mesh_gpu_instancing"), "attributes");
+    if (!add_instances(gltf, instances, object)) return NULL;
     return hit_gltf_read_physics(gltf, node, object, in_trigger) ? object : NULL;
 }
 
@@ -106,7 +123,7 @@ static bool read_nodes(hit_gltf *gltf, const json_t *indices, hit_object *parent
                         HIT_MAX_NODE_DEPTH);
     for (size_t i = 0; i < json_array_size(indices); i++) {
         const json_t *index = json_array_get(indices, i);
-        const json_t *node = hit_gltf_item(json_object_get(gltf->document, "nodes"), index);
+        const json_t *node = hit_gltf_item(json_object_get(gltf->data.document, "nodes"), index);
         if (!node)
             return hit_fail(error, HIT_INVALID, "nodes[%g]: is used, but is not there", json_number_value(index));
         bool is_trigger = in_trigger;
@@ -119,7 +136,8 @@ static bool read_nodes(hit_gltf *gltf, const json_t *indices, hit_object *parent
 
 static bool read_scene(hit_gltf *gltf) {
     hit_draft *draft = gltf->objects.draft;
-    const json_t *scenes = json_object_get(gltf->document, "scenes"), *index = json_object_get(gltf->document, "scene");
+    const json_t *scenes = json_object_get(gltf->data.document, "scenes"),
+                 *index = json_object_get(gltf->data.document, "scene");
     const json_t *scene = index ? hit_gltf_item(scenes, index) : json_array_get(scenes, 0);
     if (!scene) return hit_fail(draft->error, HIT_INVALID, "has nothing to hit: its scene is missing");
     for (size_t i = 0; i < json_array_size(scenes); i++)
@@ -171,11 +189,12 @@ static bool read_document(hit_draft *draft, json_t *document, hit_bytes embedded
     const char *version = json_string_value(json_object_get(json_object_get(document, "asset"), "version"));
     if (!version || *version != '2') return hit_fail(draft->error, HIT_INVALID, "asset.version: is not glTF 2");
     if (!check_extensions(document, draft->error)) return false;
-    hit_gltf gltf = {document, hit_gltf_decode_meshes(draft, document, embedded)};
-    if (!gltf.decoded) return false;
+    hit_gltf gltf = {{draft, document}};
     hit_objects_init(&gltf.objects, draft, (hit_axes){"glTF", HIT_GLTF_AXES});
-    bool read = read_scene(&gltf);
-    aiReleaseImport(gltf.decoded);
+    bool read = hit_gltf_load_buffers(&gltf.data, embedded) && hit_gltf_read_meshes(&gltf.data, &gltf.meshes) &&
+                read_scene(&gltf);
+    aiReleaseImport(gltf.meshes.decoded);
+    hit_gltf_free_buffers(&gltf.data);
     return read;
 }
 

@@ -1,12 +1,13 @@
 // A glTF document while its nodes are being read.
 #pragma once
 
+#include "levels/json_fields.h"
 #include "levels/meshes/gltf_meshes.h"
 #include "levels/meshes/scene.h"
 
 typedef struct hit_gltf {
-    const json_t *document;
-    const struct aiScene *decoded;
+    hit_gltf_data data;
+    hit_gltf_meshes meshes;
     hit_objects objects;
 } hit_gltf;
 

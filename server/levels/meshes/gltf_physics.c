@@ -9,11 +9,6 @@
 
 enum { CYLINDER_SIDES = 128, CYLINDER_POINTS = 2 * CYLINDER_SIDES, BOX_CORNERS = 8 };
 
-static double number_or(const json_t *owner, const char *key, double fallback) {
-    const json_t *value = json_object_get(owner, key);
-    return !value ? fallback : json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static bool is_text(const json_t *value, const char *text) {
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
 }
@@ -36,8 +31,9 @@ static bool make_box(hit_draft *draft, const hit_object *object, const json_t *s
 }
 
 static bool make_cylinder(hit_draft *draft, const hit_object *object, const json_t *sizes, hit_shape *solid) {
-    double radius = number_or(sizes, "radius", 0.5), height = number_or(sizes, "height", 2);
-    const double radii[] = {number_or(sizes, "radiusBottom", radius), number_or(sizes, "radiusTop", radius)};
+    double radius = hit_json_number(sizes, "radius", 0.5), height = hit_json_number(sizes, "height", 2);
+    const double radii[] = {hit_json_number(sizes, "radiusBottom", radius),
+                            hit_json_number(sizes, "radiusTop", radius)};
     if (!(height > 0 && radii[0] >= 0 && radii[1] >= 0)) return hit_fail(draft->error, HIT_INVALID, "it has no volume");
     hit_vec3 rims[CYLINDER_POINTS];
     for (int i = 0; i < CYLINDER_POINTS; i++) {
@@ -57,9 +53,9 @@ static bool make_round(hit_draft *draft, const hit_object *object, const json_t 
     // A capsule with a radius for each end measures its height between their centres; one with a single radius,
     // overall.
     bool two_radii = json_object_get(sizes, "radiusTop") || json_object_get(sizes, "radiusBottom");
-    double radius = number_or(sizes, two_radii ? "radiusTop" : "radius", 0.5);
-    double length = two_radii ? number_or(sizes, "height", 1) : number_or(sizes, "height", 2) - 2 * radius;
-    if (two_radii && number_or(sizes, "radiusBottom", 0.5) != radius)
+    double radius = hit_json_number(sizes, two_radii ? "radiusTop" : "radius", 0.5);
+    double length = two_radii ? hit_json_number(sizes, "height", 1) : hit_json_number(sizes, "height", 2) - 2 * radius;
+    if (two_radii && hit_json_number(sizes, "radiusBottom", 0.5) != radius)
         return hit_fail(draft->error, HIT_INVALID, "a tapered capsule is not supported");
     radius = hit_snap(radius * scale);
     if (!(radius > 0) || isnan(length)) return hit_fail(draft->error, HIT_INVALID, "it has no volume");
@@ -72,7 +68,8 @@ static bool make_round(hit_draft *draft, const hit_object *object, const json_t 
 
 static bool read_shape(hit_gltf *gltf, const json_t *index, hit_object *object) {
     hit_draft *draft = gltf->objects.draft;
-    const json_t *shape = hit_gltf_item(json_object_get(hit_gltf_extension(gltf->document, SHAPES), "shapes"), index);
+    const json_t *shape =
+        hit_gltf_item(json_object_get(hit_gltf_extension(gltf->data.document, SHAPES), "shapes"), index);
     const json_t *type = json_object_get(shape, "type");
     if (!json_is_string(type)) return hit_fail(draft->error, HIT_INVALID, "its shape is not in the file");
     const json_t *nested = json_object_get(shape, json_string_value(type)), *sizes = nested ? nested : shape;

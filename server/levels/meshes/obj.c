@@ -161,7 +161,8 @@ static bool add_section(hit_objects *objects, json_t *groups, section *sections,
         return hit_fail_no_memory(objects->draft->error);
     part->object = earlier ? sections[json_integer_value(earlier)].object
                            : hit_objects_add(objects, &objects->root, part->name, HIT_NO_TRANSFORM);
-    return part->object && hit_faces_add(objects->draft, &part->object->faces, mesh, part->first_face, face_count);
+    return part->object &&
+           hit_faces_add(objects->draft, &part->object->faces, hit_faces_of(mesh, part->first_face, face_count));
 }
 
 static bool build_objects(const obj_reader *reader, const struct aiMesh *mesh) {

@@ -45,23 +45,6 @@ hit_object *hit_objects_add(hit_objects *objects, hit_object *parent, const char
     return object;
 }
 
-bool hit_faces_add(hit_draft *draft, const hit_faces **list, const struct aiMesh *mesh, size_t first, size_t count) {
-    hit_faces *faces = hit_draft_take(draft, 1, sizeof *faces);
-    if (!faces) return false;
-    *faces = (hit_faces){mesh, first, count, *list};
-    *list = faces;
-    return true;
-}
-
-bool hit_object_add_meshes(hit_draft *draft, hit_object *object, const struct aiScene *scene,
-                           const struct aiNode *node) {
-    for (unsigned i = node->mNumMeshes; i-- > 0;) {
-        const struct aiMesh *mesh = scene->mMeshes[node->mMeshes[i]];
-        if (!hit_faces_add(draft, &object->faces, mesh, 0, mesh->mNumFaces)) return false;
-    }
-    return true;
-}
-
 bool hit_object_set_layers(hit_object *object, const char *text, double number, hit_error *error) {
     object->has_layers = true;
     bool valid = text ? hit_layers_from_text(text, &object->layers, error)
@@ -112,12 +95,12 @@ static bool add_collider(hit_gatherer *gatherer, const hit_object *object) {
            hit_draft_add(draft, shape, object->name, object->layers);
 }
 
-// Refuses a file with too many triangles before any is placed. A face that is no triangle is counted later.
+// Refuses a file with too many triangles before any is placed.
 static bool check_face_count(const hit_objects *objects) {
     size_t count = 0;
     for (const hit_object *object = &objects->root; object; object = object->next)
         for (const hit_faces *run = object->faces; run && object->role == HIT_AS_TRIANGLES; run = run->next)
-            count += run->count;
+            count += hit_faces_triangle_count(run);
     return hit_draft_check_triangles(objects->draft, count);
 }
 

@@ -2,18 +2,9 @@
 #pragma once
 
 #include "levels/affine.h"
-#include "levels/draft.h"
-
-#include <assimp/scene.h>
+#include "levels/meshes/faces.h"
 
 enum { HIT_MAX_OBJECTS = 1 << 21, HIT_MAX_NODE_DEPTH = 1000 };
-
-// A run of faces. An object has a list of them.
-typedef struct hit_faces {
-    const struct aiMesh *mesh;
-    size_t first, count;
-    const struct hit_faces *next;
-} hit_faces;
 
 typedef enum hit_role {
     HIT_AS_UNDECIDED,
@@ -60,13 +51,6 @@ void hit_objects_init(hit_objects *objects, hit_draft *draft, hit_axes axes);
 
 // The new object is in the draft's arena; NULL on failure.
 hit_object *hit_objects_add(hit_objects *objects, hit_object *parent, const char *name, hit_affine to_parent);
-
-// Puts faces before `*list`.
-bool hit_faces_add(hit_draft *draft, const hit_faces **list, const struct aiMesh *mesh, size_t first, size_t count);
-
-// Gives it all the faces of one of assimp's nodes.
-bool hit_object_add_meshes(hit_draft *draft, hit_object *object, const struct aiScene *scene,
-                           const struct aiNode *node);
 
 // Sets its layers from a property, which is `text` unless that is NULL.
 bool hit_object_set_layers(hit_object *object, const char *text, double number, hit_error *error);

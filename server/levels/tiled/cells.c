@@ -2,7 +2,6 @@
 
 #include "levels/source_file.h"
 
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <zstd.h>
 
@@ -41,19 +40,6 @@ static bool read_csv(const char *text, hit_buffer *cells, hit_error *error) {
     return true;
 }
 
-static bool decode_base64(const char *text, hit_buffer *bytes, hit_error *error) {
-    int size = (int)strlen(text), written = 0, last = 0;
-    EVP_ENCODE_CTX *decoder = hit_buffer_reserve(bytes, (size_t)size + 1) ? EVP_ENCODE_CTX_new() : NULL;
-    if (!decoder) return hit_fail_no_memory(error);
-    unsigned char *into = (unsigned char *)bytes->bytes;
-    EVP_DecodeInit(decoder);
-    bool decoded = EVP_DecodeUpdate(decoder, into, &written, (const unsigned char *)text, size) >= 0 &&
-                   EVP_DecodeFinal(decoder, into + written, &last) >= 0;
-    EVP_ENCODE_CTX_free(decoder);
-    bytes->size = (size_t)written + (size_t)last;
-    return decoded || hit_fail(error, HIT_INVALID, "its base64 is truncated or damaged");
-}
-
 static bool decompress(const char *method, hit_bytes packed, size_t size, hit_buffer *cells, hit_error *error) {
     if (strcmp(method, "zlib") == 0 || strcmp(method, "gzip") == 0) return hit_inflate(packed, size, cells, error);
     if (strcmp(method, "zstd") != 0) return hit_fail(error, HIT_INVALID, "unknown compression \"%s\"", method);
@@ -68,7 +54,7 @@ static bool decompress(const char *method, hit_bytes packed, size_t size, hit_bu
 
 static bool read_base64(const char *text, const char *compression, size_t size, hit_buffer *cells, hit_error *error) {
     hit_buffer packed = {0};
-    bool read = decode_base64(text, *compression ? &packed : cells, error) &&
+    bool read = hit_base64_decode(text, *compression ? &packed : cells, error) &&
                 (!*compression || decompress(compression, (hit_bytes){packed.bytes, packed.size}, size, cells, error));
     hit_buffer_free(&packed);
     for (size_t at = 0; read && at + sizeof(uint32_t) <= cells->size; at += sizeof(uint32_t)) {
@@ -81,13 +67,13 @@ static bool read_base64(const char *text, const char *compression, size_t size, 
 
 bool hit_read_cells(const json_t *layer, const json_t *chunk, size_t count, hit_buffer *cells, hit_error *error) {
     const json_t *data = json_object_get(chunk, "data");
-    const char *encoding = hit_tiled_text(layer, "encoding"), *text = hit_tiled_text(chunk, "data");
+    const char *encoding = hit_json_text(layer, "encoding"), *text = hit_json_text(chunk, "data");
     size_t size = count * sizeof(uint32_t);
     bool read;
     if (json_is_array(data))
         read = read_list(data, cells, error);
     else if (strcmp(encoding, "base64") == 0)
-        read = read_base64(text, hit_tiled_text(layer, "compression"), size, cells, error);
+        read = read_base64(text, hit_json_text(layer, "compression"), size, cells, error);
     else if (strcmp(encoding, "csv") == 0 || !*encoding)
         read = read_csv(text, cells, error);
     else

@@ -8,22 +8,12 @@
 
 #define SPACES " \t\n"
 
-double hit_tiled_number(const json_t *owner, const char *key, double fallback) {
-    const json_t *value = json_object_get(owner, key);
-    return !value ? fallback : json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-const char *hit_tiled_text(const json_t *owner, const char *key) {
-    const char *text = json_string_value(json_object_get(owner, key));
-    return text ? text : "";
-}
-
 bool hit_tiled_layers(const json_t *owner, uint32_t *layers, hit_error *error) {
     const json_t *properties = json_object_get(owner, "properties");
     const json_t *value = json_object_get(properties, "layers"); // as before Tiled 1.2
     for (size_t i = 0; i < json_array_size(properties); i++) {
         const json_t *property = json_array_get(properties, i);
-        if (strcmp(hit_tiled_text(property, "name"), "layers") == 0) value = json_object_get(property, "value");
+        if (strcmp(hit_json_text(property, "name"), "layers") == 0) value = json_object_get(property, "value");
     }
     if (json_is_string(value)) return hit_layers_from_text(json_string_value(value), layers, error);
     return !value || hit_layers_from_number(json_is_number(value) ? json_number_value(value) : NAN, layers, error);
@@ -86,10 +76,10 @@ static bool adopt(const xmlNode *element, json_t *child, json_t *parent, hit_err
     if (IS(name, "layer", "objectgroup", "imagelayer", "group") && IS(within, "map", "group"))
         return set(child, "type", json_string(IS(name, "layer") ? "tilelayer" : (const char *)name), error) &&
                push(parent, "layers", json_incref(child), error);
-    double gid = hit_tiled_number(child, "gid", 0);
+    double gid = hit_json_number(child, "gid", 0);
     if (IS(name, "tile") && IS(within, "data", "chunk"))
         return push(parent, "data", json_real(isnan(gid) ? -1 : gid), error);
-    if (IS(name, "polygon", "polyline")) return copy_points(element, hit_tiled_text(child, "points"), parent, error);
+    if (IS(name, "polygon", "polyline")) return copy_points(element, hit_json_text(child, "points"), parent, error);
     if (IS(name, "ellipse", "point", "capsule")) return set(parent, (const char *)name, json_true(), error);
     if (IS(name, "image"))
         return json_object_update_new(parent, json_pack("{sO*sO*}", "imagewidth", json_object_get(child, "width"),

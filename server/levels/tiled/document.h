@@ -2,19 +2,12 @@
 #pragma once
 
 #include "levels/draft.h"
-
-#include <jansson.h>
+#include "levels/json_fields.h"
 
 enum { HIT_MAX_TILED_DEPTH = 200 };
 
 // Parses XML or JSON, for the caller to json_decref. Tiles in CSV stay text, with the encoding "csv".
 json_t *hit_tiled_parse(hit_buffer *file, hit_error *error);
-
-// NaN if it is there but is no number.
-double hit_tiled_number(const json_t *owner, const char *key, double fallback);
-
-// "" if it is not there.
-const char *hit_tiled_text(const json_t *owner, const char *key);
 
 // Changes `layers` if `owner` has a custom property of that name.
 bool hit_tiled_layers(const json_t *owner, uint32_t *layers, hit_error *error);

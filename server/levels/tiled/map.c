@@ -80,8 +80,8 @@ static bool add_cell(map_reader *reader, const layer_state *layer, uint32_t cell
 static bool read_chunk(map_reader *reader, const layer_state *layer, const json_t *json, const json_t *chunk,
                        bool *shaped) {
     hit_error *error = reader->draft->error;
-    double width = hit_tiled_number(chunk, "width", NAN), height = hit_tiled_number(chunk, "height", NAN);
-    double left = hit_tiled_number(chunk, "x", 0), top = hit_tiled_number(chunk, "y", 0);
+    double width = hit_json_number(chunk, "width", NAN), height = hit_json_number(chunk, "height", NAN);
+    double left = hit_json_number(chunk, "x", 0), top = hit_json_number(chunk, "y", 0);
     if (!(width >= 0 && height >= 0 && isfinite(left + top)))
         return hit_fail(error, HIT_INVALID, "x, y, width and height must be numbers of tiles");
     if (hit_max(width, 1) * hit_max(height, 1) > HIT_MAX_CELLS)
@@ -106,7 +106,7 @@ static bool read_chunk(map_reader *reader, const layer_state *layer, const json_
 static bool read_tile_layer(map_reader *reader, const layer_state *layer, const json_t *json, bool *shaped) {
     const json_t *chunks = json_object_get(json, "chunks");
     // An empty layer of an infinite map has a size, but no chunks.
-    const char *text = hit_tiled_text(json, "data");
+    const char *text = hit_json_text(json, "data");
     bool blank = !json_is_array(json_object_get(json, "data")) && text[strspn(text, " \t\n")] == '\0';
     if (!chunks && !(reader->infinite && blank) && !read_chunk(reader, layer, json, json, shaped)) return false;
     for (size_t i = 0; i < json_array_size(chunks); i++) {
@@ -118,9 +118,9 @@ static bool read_tile_layer(map_reader *reader, const layer_state *layer, const 
 }
 
 static bool is_spawn(const json_t *object) {
-    return hit_is_spawn_name(hit_tiled_text(object, "name")) ||
-           strcasecmp(hit_tiled_text(object, "type"), "spawn") == 0 ||
-           strcasecmp(hit_tiled_text(object, "class"), "spawn") == 0;
+    return hit_is_spawn_name(hit_json_text(object, "name")) ||
+           strcasecmp(hit_json_text(object, "type"), "spawn") == 0 ||
+           strcasecmp(hit_json_text(object, "class"), "spawn") == 0;
 }
 
 // Makes `outline` the frame in which the object's tile is drawn, with its top left at the origin.
@@ -138,7 +138,7 @@ static bool read_object(map_reader *reader, const layer_state *layer, json_t *ob
     hit_tileset_use use = {0};
     uint32_t cell = 0, layers = layer->layers;
     if (!hit_library_complete(&reader->library, object, &use) ||
-        !hit_cell_from_number(hit_tiled_number(object, "gid", 0), &cell, draft->error))
+        !hit_cell_from_number(hit_json_number(object, "gid", 0), &cell, draft->error))
         return false;
     if (!use.tileset && cell) use = tileset_of(reader, cell);
     const hit_tile *tile = cell ? tile_of(use, cell) : NULL;
@@ -148,7 +148,7 @@ static bool read_object(map_reader *reader, const layer_state *layer, json_t *ob
     hit_outline outline;
     if (!hit_outline_read(draft, object, &outline)) return false;
     if (cell) frame_tile(use.tileset, tile, &outline);
-    const char *name = *hit_tiled_text(object, "name") ? hit_tiled_text(object, "name") : layer->name;
+    const char *name = *hit_json_text(object, "name") ? hit_json_text(object, "name") : layer->name;
     if (is_spawn(object)) {
         hit_affine to_world = hit_affine_multiply(reader->walls.to_world, outline.place);
         return hit_draft_add_spawn(draft, hit_affine_point(&to_world, hit_outline_middle(&outline)), name);
@@ -157,7 +157,7 @@ static bool read_object(map_reader *reader, const layer_state *layer, json_t *ob
         !hit_tiled_layers(object, &layers, draft->error))
         return false;
     if (outline.kind == HIT_OUTLINE_NONE)
-        hit_draft_note(draft, HIT_LEFT_OUT, "object %.0f, \"%s\": a point or text", hit_tiled_number(object, "id", 0),
+        hit_draft_note(draft, HIT_LEFT_OUT, "object %.0f, \"%s\": a point or text", hit_json_number(object, "id", 0),
                        name);
     if (!tile || !(tile->width > 0 && tile->height > 0))
         return hit_walls_add(&reader->walls, &outline, HIT_NO_TRANSFORM, name, layers);
@@ -175,7 +175,7 @@ static bool read_object_layer(map_reader *reader, const layer_state *layer, cons
     json_t *object;
     json_array_foreach(json_object_get(json, "objects"), i, object) {
         if (!read_object(reader, layer, object, shaped))
-            return hit_fail_within(reader->draft->error, "object %.0f: ", hit_tiled_number(object, "id", (double)i));
+            return hit_fail_within(reader->draft->error, "object %.0f: ", hit_json_number(object, "id", (double)i));
     }
     return true;
 }
@@ -189,7 +189,7 @@ static bool is_solid_name(const map_reader *reader, const char *name) {
 }
 
 static bool enter_layer(map_reader *reader, const json_t *json, layer_state *layer) {
-    layer->name = hit_tiled_text(json, "name");
+    layer->name = hit_json_text(json, "name");
     hit_buffer *names = &reader->layer_names;
     const char *const pieces[] = {names->size > 0 ? ", \"" : "\"", layer->name, "\""};
     for (size_t i = 0; i < sizeof pieces / sizeof *pieces; i++) hit_buffer_append(names, pieces[i], strlen(pieces[i]));
@@ -197,7 +197,7 @@ static bool enter_layer(map_reader *reader, const json_t *json, layer_state *lay
         hit_draft_note(reader->draft, HIT_RULE, "the layer \"%s\", by its name", layer->name);
         layer->solid = true;
     }
-    hit_vec3 offset = hit_vec(hit_tiled_number(json, "offsetx", 0), 0, hit_tiled_number(json, "offsety", 0));
+    hit_vec3 offset = hit_vec(hit_json_number(json, "offsetx", 0), 0, hit_json_number(json, "offsety", 0));
     if (!isfinite(hit_length(offset)))
         return hit_fail(reader->draft->error, HIT_INVALID, "its offsets must be numbers");
     layer->offset = hit_add(layer->offset, offset);
@@ -206,7 +206,7 @@ static bool enter_layer(map_reader *reader, const json_t *json, layer_state *lay
 }
 
 static bool read_leaf(map_reader *reader, const layer_state *layer, const json_t *json) {
-    const char *type = hit_tiled_text(json, "type");
+    const char *type = hit_json_text(json, "type");
     bool shaped = false;
     size_t spawns_before = reader->draft->spawn_count;
     reader->walls.merging = strcmp(type, "tilelayer") == 0;
@@ -227,7 +227,7 @@ static bool read_layers(map_reader *reader, const json_t *group, const layer_sta
     for (size_t i = 0; i < json_array_size(layers); i++) {
         const json_t *json = json_array_get(layers, i);
         layer_state layer = *outer;
-        bool is_group = strcmp(hit_tiled_text(json, "type"), "group") == 0;
+        bool is_group = strcmp(hit_json_text(json, "type"), "group") == 0;
         if (!enter_layer(reader, json, &layer) || (!is_group && !read_leaf(reader, &layer, json)))
             return hit_fail_within(reader->draft->error, "layer \"%s\": ", layer.name);
         if (is_group && !read_layers(reader, json, &layer)) return false;
@@ -268,12 +268,12 @@ static bool check_outcome(map_reader *reader) {
 }
 
 bool hit_import_tiled(hit_draft *draft, json_t *map) {
-    const char *orientation = hit_tiled_text(map, "orientation");
+    const char *orientation = hit_json_text(map, "orientation");
     if (!*orientation && !json_object_get(map, "layers")) return hit_fail(draft->error, HIT_INVALID, "is no Tiled map");
     if (*orientation && strcmp(orientation, "orthogonal") != 0)
         return hit_fail(draft->error, HIT_INVALID, "its orientation is %s%s, and only orthogonal maps can be read",
                         strcmp(orientation, "staggered") == 0 ? "isometric " : "", orientation);
-    hit_vec3 cell = hit_vec(hit_tiled_number(map, "tilewidth", NAN), 0, hit_tiled_number(map, "tileheight", NAN));
+    hit_vec3 cell = hit_vec(hit_json_number(map, "tilewidth", NAN), 0, hit_json_number(map, "tileheight", NAN));
     if (!(cell.x > 0 && cell.z > 0))
         return hit_fail(draft->error, HIT_INVALID, "tilewidth and tileheight must be above 0");
     double scale = draft->options->scale > 0 ? draft->options->scale : 1;
@@ -284,8 +284,8 @@ bool hit_import_tiled(hit_draft *draft, json_t *map) {
                          {draft},
                          {draft},
                          .cell_size = cell,
-                         .infinite = json_is_true(json_object_get(map, "infinite")) ||
-                                     hit_tiled_number(map, "infinite", 0) == 1,
+                         .infinite =
+                             json_is_true(json_object_get(map, "infinite")) || hit_json_number(map, "infinite", 0) == 1,
                          .to_world = hit_affine_scaling(hit_vec(scale / cell.x, 1, scale / cell.z))};
     reader.asked_found = calloc(draft->options->solid_layer_count + 1, sizeof(bool));
     bool read = reader.asked_found ? read_tilesets(&reader, json_object_get(map, "tilesets")) &&

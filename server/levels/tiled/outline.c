@@ -11,7 +11,7 @@ static bool read_points(hit_draft *draft, const json_t *list, hit_outline *outli
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *given = json_array_get(list, i);
-        points[count] = hit_vec(hit_tiled_number(given, "x", NAN), 0, hit_tiled_number(given, "y", NAN));
+        points[count] = hit_vec(hit_json_number(given, "x", NAN), 0, hit_json_number(given, "y", NAN));
         if (!isfinite(hit_length(points[count])))
             return hit_fail(draft->error, HIT_INVALID, "point %zu needs numbers for x and y", i);
         if (count == 0 || hit_distance(points[count], points[count - 1]) > 0) count++;
@@ -23,13 +23,13 @@ static bool read_points(hit_draft *draft, const json_t *list, hit_outline *outli
 }
 
 bool hit_outline_read(hit_draft *draft, const json_t *object, hit_outline *outline) {
-    hit_vec3 position = hit_vec(hit_tiled_number(object, "x", 0), 0, hit_tiled_number(object, "y", 0));
-    double degrees = hit_tiled_number(object, "rotation", 0), angle = degrees * M_PI / 180;
+    hit_vec3 position = hit_vec(hit_json_number(object, "x", 0), 0, hit_json_number(object, "y", 0));
+    double degrees = hit_json_number(object, "rotation", 0), angle = degrees * M_PI / 180;
     // Clockwise on the screen, where y points down.
     hit_affine place = {hit_vec(cos(angle), 0, sin(angle)), hit_vec(0, 1, 0), hit_vec(-sin(angle), 0, cos(angle)),
                         position};
-    *outline = (hit_outline){HIT_OUTLINE_RECTANGLE, place, hit_tiled_number(object, "width", 0),
-                             hit_tiled_number(object, "height", 0)};
+    *outline = (hit_outline){HIT_OUTLINE_RECTANGLE, place, hit_json_number(object, "width", 0),
+                             hit_json_number(object, "height", 0)};
     if (!isfinite(hit_length(position) + degrees + outline->width + outline->height))
         return hit_fail(draft->error, HIT_INVALID, "x, y, width, height and rotation must be numbers");
 

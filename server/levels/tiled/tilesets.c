@@ -19,8 +19,6 @@ static json_t *load(hit_library *library, const char *path) {
     if (hit_source_read(path, &file, error)) document = hit_tiled_parse(&file, error);
     hit_buffer_free(&file);
     if (document) return keep(&library->documents, path, document, error) ? document : NULL;
-    // The level itself is there.
-    if (error->code == HIT_UNKNOWN) error->code = HIT_INVALID;
     hit_fail_within(error, "%s: ", path);
     return NULL;
 }
@@ -28,7 +26,7 @@ static json_t *load(hit_library *library, const char *path) {
 // Gives `object` what it lacks of its template's, and returns that template.
 static bool apply_template(hit_library *library, json_t *object, const char **path, const json_t **template) {
     hit_error *error = library->draft->error;
-    *path = hit_source_resolve(library->draft, *path, hit_tiled_text(object, "template"));
+    *path = hit_source_resolve(library->draft, *path, hit_json_text(object, "template"));
     *template = *path ? load(library, *path) : NULL;
     if (!*template) return false;
     json_t *base = json_object_get(*template, "object");
@@ -52,7 +50,7 @@ static bool read_shapes(hit_library *library, const json_t *objects, const char 
         const json_t *template;
         hit_tile_shape *shape = &tile->shapes[tile->shape_count];
         shape->object = object;
-        if ((*hit_tiled_text(object, "template") && !apply_template(library, object, &template_path, &template)) ||
+        if ((*hit_json_text(object, "template") && !apply_template(library, object, &template_path, &template)) ||
             !hit_outline_read(library->draft, object, &shape->outline))
             return false;
         if (shape->outline.kind != HIT_OUTLINE_NONE) tile->shape_count++;
@@ -63,8 +61,8 @@ static bool read_shapes(hit_library *library, const json_t *objects, const char 
 static bool add_tile(hit_library *library, hit_tileset *tileset, double id, const json_t *json, const char *path) {
     hit_tile *tile = &tileset->tiles[tileset->tile_count++];
     *tile = (hit_tile){
-        .width = hit_tiled_number(json, "width", hit_tiled_number(json, "imagewidth", tileset->plain.width)),
-        .height = hit_tiled_number(json, "height", hit_tiled_number(json, "imageheight", tileset->plain.height)),
+        .width = hit_json_number(json, "width", hit_json_number(json, "imagewidth", tileset->plain.width)),
+        .height = hit_json_number(json, "height", hit_json_number(json, "imageheight", tileset->plain.height)),
         .json = json};
     const json_t *objects = json_object_get(json_object_get(json, "objectgroup"), "objects");
     hit_error *error = library->draft->error;
@@ -84,7 +82,7 @@ static bool read_tiles(hit_library *library, hit_tileset *tileset, const char *p
     if (!tileset->tiles) return false;
     size_t i;
     json_array_foreach(tiles, i, tile) {
-        if (!add_tile(library, tileset, hit_tiled_number(tile, "id", NAN), tile, path)) return false;
+        if (!add_tile(library, tileset, hit_json_number(tile, "id", NAN), tile, path)) return false;
     }
     // Before Tiled 1.2 they were keyed by id.
     const char *id;
@@ -107,18 +105,18 @@ static const hit_tileset *read_tileset(hit_library *library, const json_t *json,
     hit_tileset *tileset = hit_draft_take(library->draft, 1, sizeof *tileset);
     if (!tileset) return NULL;
     const json_t *offset = json_object_get(json, "tileoffset");
-    *tileset = (hit_tileset){.json = json,
-                             .plain = {.width = hit_tiled_number(json, "tilewidth", NAN),
-                                       .height = hit_tiled_number(json, "tileheight", NAN)},
-                             .offset = hit_vec(hit_tiled_number(offset, "x", 0), 0, hit_tiled_number(offset, "y", 0)),
-                             .anchor = read_anchor(hit_tiled_text(json, "objectalignment")),
-                             .fits_grid = strcmp(hit_tiled_text(json, "tilerendersize"), "grid") == 0,
-                             .keeps_aspect = strcmp(hit_tiled_text(json, "fillmode"), "preserve-aspect-fit") == 0};
+    *tileset = (hit_tileset){
+        .json = json,
+        .plain = {.width = hit_json_number(json, "tilewidth", NAN), .height = hit_json_number(json, "tileheight", NAN)},
+        .offset = hit_vec(hit_json_number(offset, "x", 0), 0, hit_json_number(offset, "y", 0)),
+        .anchor = read_anchor(hit_json_text(json, "objectalignment")),
+        .fits_grid = strcmp(hit_json_text(json, "tilerendersize"), "grid") == 0,
+        .keeps_aspect = strcmp(hit_json_text(json, "fillmode"), "preserve-aspect-fit") == 0};
     if (!isfinite(tileset->plain.width + tileset->plain.height + hit_length(tileset->offset)))
         hit_fail(error, HIT_INVALID, "tilewidth, tileheight and tileoffset must be numbers");
     else if (read_tiles(library, tileset, path))
         return tileset;
-    hit_fail_within(error, "tileset \"%s\": ", *hit_tiled_text(json, "name") ? hit_tiled_text(json, "name") : path);
+    hit_fail_within(error, "tileset \"%s\": ", *hit_json_text(json, "name") ? hit_json_text(json, "name") : path);
     return NULL;
 }
 
@@ -138,9 +136,9 @@ static const hit_tileset *load_tileset(hit_library *library, const char *path) {
 }
 
 bool hit_library_tileset(hit_library *library, const json_t *entry, const char *path, hit_tileset_use *use) {
-    if (!hit_cell_from_number(hit_tiled_number(entry, "firstgid", 1), &use->first_id, library->draft->error))
+    if (!hit_cell_from_number(hit_json_number(entry, "firstgid", 1), &use->first_id, library->draft->error))
         return hit_fail_within(library->draft->error, "firstgid: ");
-    const char *source = hit_tiled_text(entry, "source");
+    const char *source = hit_json_text(entry, "source");
     // Tiled's built-in tiles for automapping have no file, and no shapes.
     if (*source == ':' || strncmp(source, "qrc:", strlen("qrc:")) == 0) {
         static const hit_tileset built_in = {.plain = {.width = 32, .height = 32}, .anchor = {{0, 0, 1}}};
@@ -155,7 +153,7 @@ bool hit_library_tileset(hit_library *library, const json_t *entry, const char *
 }
 
 bool hit_library_complete(hit_library *library, json_t *object, hit_tileset_use *tileset) {
-    if (!*hit_tiled_text(object, "template")) return true;
+    if (!*hit_json_text(object, "template")) return true;
     bool own_tile = json_object_get(object, "gid") != NULL;
     const char *path = library->draft->path;
     const json_t *template;

@@ -1,0 +1,38 @@
+// Runs of faces, as they lie in a file's own buffers or in assimp's. An object has a list of them.
+#pragma once
+
+#include "levels/draft.h"
+
+#include <assimp/scene.h>
+
+// Items that lie `stride` bytes apart, at any alignment.
+typedef struct hit_strided {
+    const char *bytes;
+    size_t stride, count;
+} hit_strided;
+
+typedef struct hit_faces {
+    hit_strided vertices; // three floats each
+    size_t count;
+    const struct aiFace *polygons; // or else they are triangles, with
+    hit_strided indices;           // integers as wide as the stride, or with no bytes, the vertices in order
+    const struct hit_faces *next;
+} hit_faces;
+
+static inline hit_vec3 hit_strided_vector(const hit_strided *floats, size_t index) {
+    float parts[3];
+    memcpy(parts, floats->bytes + index * floats->stride, sizeof parts);
+    return hit_vec(parts[0], parts[1], parts[2]);
+}
+
+// Puts a run before `*list`.
+bool hit_faces_add(hit_draft *draft, const hit_faces **list, hit_faces run);
+
+// The same for all the meshes of one of assimp's nodes.
+bool hit_faces_add_node(hit_draft *draft, const hit_faces **list, const struct aiScene *scene,
+                        const struct aiNode *node);
+
+hit_faces hit_faces_of(const struct aiMesh *mesh, size_t first, size_t count);
+
+// How many triangles they make, the degenerate among them.
+size_t hit_faces_triangle_count(const hit_faces *run);
