@@ -86,6 +86,7 @@ hit_output hit_client_output(hit_client *client) {
 void hit_client_sent(hit_client *client, size_t size) {
     bool was_behind = hit_outbox_is_behind(&client->outbox);
     hit_outbox_sent(&client->outbox, size);
+    client->server->counters.bytes_out += (int64_t)size;
     if (was_behind && !hit_outbox_is_behind(&client->outbox)) hit_client_await_turn(client);
 }
 

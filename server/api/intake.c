@@ -72,6 +72,7 @@ static void queue(hit_client *client, hit_bytes bytes) {
 void hit_client_receive(hit_client *client, const char *bytes, size_t size, double now) {
     hit_server_observe(client->server, now);
     client->server->work = 0;
+    client->server->counters.bytes_in += (int64_t)size;
     if (client->closing[0] || size == 0) return;
     hit_bytes rest = {bytes, size};
     if (unserved(client).size > 0) {

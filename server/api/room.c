@@ -73,6 +73,7 @@ void hit_room_close(hit_server *server, hit_room *room) {
     while (*link != room) link = &(*link)->next_by_name;
     *link = room->next_by_name;
     hit_pointers_remove(&server->rooms, room);
+    hit_match_counts_add(&server->counters.ended, &room->match.counts);
     hit_match_free(&room->match);
     hit_shelf_release(&server->levels, room->level);
     free(room);
@@ -91,7 +92,7 @@ double hit_room_advance(hit_server *server, hit_room *room) {
             break;
         }
         hit_room_wind(server, room);
-        hit_match_step(match);
+        hit_step_timed(server, match, next_due(room));
     }
     return next_due(room);
 }

@@ -41,7 +41,7 @@ hit_server *hit_server_create(const hit_server_def *def, double now, hit_error *
     server->simd = def->simd;
     server->random = def->seed;
     server->unix_epoch = def->unix_epoch;
-    server->now = now;
+    server->now = server->counters.started_at = now;
     server->next_due = INFINITY;
     server->history.limit = (size_t)HIT_MAX_HISTORY_MIB << 20;
     hit_methods_index(server);

@@ -22,6 +22,12 @@ typedef struct hit_level_job {
     struct hit_level_job *next; // the host's own, so that queueing a job cannot fail
 } hit_level_job;
 
+// What the process has used.
+typedef struct hit_usage {
+    double cpu_seconds;
+    int64_t memory; // bytes resident
+} hit_usage;
+
 // What the server needs of the program around it. No callback may call back into the server.
 typedef struct hit_server_host {
     void *context;
@@ -29,6 +35,9 @@ typedef struct hit_server_host {
     // The client with this link has output, must be closed, or wants input again.
     void (*wake)(void *context, void *link);
     void (*log)(void *context, const char *line);
+    // For `stats` alone, so either may be NULL. The clock is the one that `now` comes from.
+    double (*clock)(void *context);
+    hit_usage (*usage)(void *context);
 } hit_server_host;
 
 typedef struct hit_server_def {

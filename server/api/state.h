@@ -4,6 +4,7 @@
 #include "api/bounds.h"
 #include "api/outbox.h"
 #include "api/spent_tokens.h"
+#include "api/stats.h"
 #include "match/actors.h"
 #include "protocol/frame.h"
 
@@ -28,6 +29,7 @@ struct hit_server {
     hit_pointers strangers; // clients yet to say `hello`, oldest first
     hit_pointers busy;      // clients whose job or queued requests wait for a turn
     hit_budget history;
+    hit_counters counters;
     hit_arena scratch; // reset after each call
     hit_room *rooms_by_name[HIT_ROOM_BUCKETS];
     const hit_method *methods_by_name[HIT_METHOD_BUCKETS];

@@ -51,6 +51,11 @@ typedef struct hit_clock {
     double grace; // how long the server has lately stalled, which is how much more bunched honest messages may be
 } hit_clock;
 
+// What its players have done.
+typedef struct hit_match_counts {
+    int64_t shots, clamps, corrections;
+} hit_match_counts;
+
 typedef struct hit_match_def {
     const char *name; // outlives the match
     hit_world_def world;
@@ -75,6 +80,7 @@ struct hit_match {
     bool real_time;
     hit_clock clock;
     hit_cause cause;
+    hit_match_counts counts;
     hit_pointers members, players;
     hit_buffer actors;   // hit_actor, by entity slot
     hit_buffer payloads; // by projectile slot

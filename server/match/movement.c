@@ -111,6 +111,7 @@ static void put(hit_match *match, hit_player *player, hit_vec3 position, const h
 
 void hit_player_correct(hit_match *match, hit_player *player, hit_correction_reason reason) {
     if (!player->member) return;
+    match->counts.corrections += reason != HIT_PLACED;
     hit_vec3 position = hit_entity_in(match->world, player->slot).pose.position;
     hit_correction_event event = {hit_event_now(match), position, ++player->motion.epoch, (int)reason};
     hit_tell(player->member, &hit_on_correction, &event.head);

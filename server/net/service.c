@@ -34,12 +34,24 @@ void hit_inputs_free(hit_inputs *inputs) {
     hit_buffer_free(&inputs->secret);
 }
 
+static double read_clock(void *context) {
+    (void)context;
+    return hit_now();
+}
+
+static hit_usage read_usage(void *context) {
+    (void)context;
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+    return (hit_usage){(double)clock() / CLOCKS_PER_SEC, (int64_t)resident};
+}
+
 static bool create_server(service *self, const hit_options *options, hit_inputs *inputs, hit_error *error) {
     struct timespec unix_time;
     clock_gettime(CLOCK_REALTIME, &unix_time);
     double now = hit_now();
     hit_server_def def = {
-        .host = {self, load_level, wake, log_line},
+        .host = {self, load_level, wake, log_line, read_clock, read_usage},
         .simd = options->simd,
         .unix_epoch = (double)unix_time.tv_sec + (double)unix_time.tv_nsec / 1e9 - now,
         .level = &inputs->level,

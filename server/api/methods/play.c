@@ -88,7 +88,10 @@ static bool fire(hit_call *call, void *given) {
         if (!hit_check_camera(match, eye, *shot.camera, call->error)) return false;
     }
     hit_at at = hit_rewind_fairly(match, &call->client->peer, shot.weapon, &fields->at);
-    return shoot(call, &shot, &at);
+    if (!shoot(call, &shot, &at)) return false;
+    match->counts.shots++;
+    match->counts.clamps += at.given && at.tick > fields->at.tick;
+    return true;
 }
 
 static bool fire_entity(hit_call *call, void *given) {

@@ -1,0 +1,119 @@
+#include "api/stats.h"
+
+#include "api/call.h"
+
+static double read_clock(const hit_server *server) {
+    return server->host.clock ? server->host.clock(server->host.context) : server->now;
+}
+
+void hit_step_timed(hit_server *server, hit_match *match, double due) {
+    double began = read_clock(server);
+    hit_match_step(match);
+    hit_histogram_add(&server->counters.tick_ms, 1000 * (read_clock(server) - began), 1);
+    server->counters.late_ticks += began - due > 1 / match->tick_rate;
+}
+
+void hit_match_counts_add(hit_match_counts *sum, const hit_match_counts *more) {
+    sum->shots += more->shots;
+    sum->clamps += more->clamps;
+    sum->corrections += more->corrections;
+}
+
+typedef struct bucket {
+    double bound;
+    int64_t count;
+} bucket;
+
+typedef struct durations {
+    double p50, p99, max;
+    hit_list buckets;
+} durations;
+
+typedef struct stats_result {
+    double uptime;
+    int64_t connections, worlds, players, ticks, late_ticks, bytes_in, bytes_out;
+    durations tick_ms;
+    hit_usage usage;
+    hit_match_counts play;
+} stats_result;
+
+static bool summarize(const hit_histogram *times, hit_arena *scratch, durations *summary) {
+    bucket *buckets = hit_arena_take(scratch, HIT_BUCKETS, sizeof *buckets);
+    if (!buckets) return false;
+    size_t count = 0;
+    for (int i = 0; i < HIT_BUCKETS; i++)
+        if (times->buckets[i]) buckets[count++] = (bucket){hit_histogram_bound(i), (int64_t)times->buckets[i]};
+    *summary = (durations){
+        hit_histogram_quantile(times, 0.5), hit_histogram_quantile(times, 0.99), times->max, {buckets, count}};
+    return true;
+}
+
+static bool stats(hit_call *call, void *fields) {
+    (void)fields;
+    if (call->client->identity.world[0])
+        return hit_fail(call->error, HIT_FORBIDDEN, "stats: are of every world, and the token is for one");
+    hit_server *server = call->server;
+    const hit_counters *counters = &server->counters;
+    stats_result *result = call->result;
+    *result = (stats_result){
+        .uptime = server->now - counters->started_at,
+        .connections = (int64_t)server->client_count,
+        .worlds = (int64_t)server->rooms.count,
+        .ticks = (int64_t)counters->tick_ms.count,
+        .late_ticks = counters->late_ticks,
+        .bytes_in = counters->bytes_in,
+        .bytes_out = counters->bytes_out,
+        .usage = server->host.usage ? server->host.usage(server->host.context) : (hit_usage){0},
+        .play = counters->ended,
+    };
+    for (size_t i = 0; i < server->rooms.count; i++) {
+        const hit_match *match = &((const hit_room *)server->rooms.items[i])->match;
+        result->players += (int64_t)match->players.count;
+        hit_match_counts_add(&result->play, &match->counts);
+    }
+    server->work += server->rooms.count + HIT_BUCKETS;
+    return summarize(&counters->tick_ms, call->scratch, &result->tick_ms) || hit_fail_no_memory(call->error);
+}
+
+static const hit_field bucket_fields[] = {
+    {HIT_FIELD(bucket, bound, number), .doc = "The longest time in it. Each is about 2% above the one before."},
+    {HIT_FIELD(bucket, count, integer), .doc = "How many fell in it."},
+    {0},
+};
+static const hit_table bucket_table = {"bucket", bucket_fields, sizeof(bucket)};
+
+static const hit_field durations_fields[] = {
+    {HIT_FIELD(durations, p50, number), .doc = "The median, in milliseconds."},
+    {HIT_FIELD(durations, p99, number), .doc = "The 99th percentile."},
+    {HIT_FIELD(durations, max, number), .doc = "The longest."},
+    {HIT_FIELD(durations, buckets, list), HIT_LIST_OF(record, .table = &bucket_table),
+     .doc = "Those that are not empty. Subtract two readings to get the time between them."},
+    {0},
+};
+static const hit_table durations_table = {"durations", durations_fields, sizeof(durations)};
+
+#define STAT(member, type) HIT_FIELD(stats_result, member, type)
+#define STAT_OF(part, member, type) HIT_FIELD_AT(#member, stats_result, part.member, type)
+static const hit_field stats_fields[] = {
+    {STAT(uptime, number), .doc = "Seconds. Totals count from the start."},
+    {STAT(connections, integer), .doc = "Open now."},
+    {STAT(worlds, integer), .doc = "There now."},
+    {STAT(players, integer), .doc = "In all worlds; those who linger too."},
+    {STAT(ticks, integer), .doc = "Steps of real-time worlds."},
+    {STAT(late_ticks, integer), .doc = "Those begun more than a tick after their deadline."},
+    {STAT(tick_ms, record), .table = &durations_table, .doc = "How long each took, less the writing to sockets."},
+    {STAT_OF(usage, cpu_seconds, number), .doc = "Of the whole process, user and system."},
+    {STAT_OF(usage, memory, integer), .doc = "Bytes resident now."},
+    {STAT(bytes_in, integer), .doc = "Of messages, without the transports' own."},
+    {STAT(bytes_out, integer), .doc = "The same."},
+    {STAT_OF(play, shots, integer), .doc = "That players fired."},
+    {STAT_OF(play, clamps, integer), .doc = "Those whose `at` was older than they may rewind."},
+    {STAT_OF(play, corrections, integer), .doc = "Moves that failed, for speed or a wall."},
+    {0},
+};
+
+const hit_method hit_stats_methods[] = {
+    {"stats", HIT_FOR_TRUSTED, 0, stats, NULL, HIT_TABLE(stats_fields, stats_result),
+     "The load on the whole server. It is 403 with a token for one world."},
+    {0},
+};

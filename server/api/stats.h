@@ -1,0 +1,19 @@
+// What the server has done since it started.
+#pragma once
+
+#include "match/match.h"
+#include "protocol/histogram.h"
+
+typedef struct hit_counters {
+    double started_at;
+    int64_t late_ticks, bytes_in, bytes_out;
+    hit_histogram tick_ms;  // one entry for each step of a real-time world
+    hit_match_counts ended; // of the worlds that are no more
+} hit_counters;
+
+struct hit_server;
+
+// Steps a real-time world whose tick was `due`, and counts that.
+void hit_step_timed(struct hit_server *server, hit_match *match, double due);
+
+void hit_match_counts_add(hit_match_counts *sum, const hit_match_counts *more);
