@@ -1,0 +1,32 @@
+#include "swarm/aim.h"
+
+static const double WIDEST_GRAZE = 0.03; // metres from the outline, either way
+enum { MOST_LOOKS = 32, HALVINGS = 14 };
+
+static hit_vec3 towards(hit_vec3 eye, hit_vec3 point) { return hit_unit_or(hit_sub(point, eye), hit_vec(0, 0, 1)); }
+
+static hit_vec3 near_outline(const hit_shape *shape, hit_vec3 eye, dice *chance) {
+    hit_vec3 center = hit_shape_center(shape);
+    hit_vec3 aside = hit_unit_or(hit_cross(towards(eye, center), dice_direction(chance)), hit_vec(0, 1, 0));
+    hit_bounds bounds = hit_shape_bounds(shape);
+    double inside = 0, outside = hit_distance(bounds.low, bounds.high);
+    for (int i = 0; i < HALVINGS; i++) {
+        double middle = (inside + outside) / 2;
+        hit_ray ray = {eye, towards(eye, hit_along(center, aside, middle)), INFINITY};
+        *(isfinite(judge_distance(shape, &ray, 0)) ? &inside : &outside) = middle;
+    }
+    return hit_along(center, aside, inside + dice_between(chance, -WIDEST_GRAZE, WIDEST_GRAZE));
+}
+
+aim aim_at_someone(const picture *drawn, const terrain *level, hit_vec3 eye, dice *chance) {
+    size_t first = dice_below(chance, drawn->count + 1);
+    for (size_t look = 0; look < drawn->count && look < MOST_LOOKS; look++) {
+        const hitd_pose *pose = &drawn->poses[(first + look) % drawn->count];
+        if (pose->id == drawn->shooter) continue;
+        hit_shape shape = judge_place(&drawn->hitboxes[dice_below(chance, drawn->hitbox_count)], pose);
+        hit_vec3 center = hit_shape_center(&shape);
+        if (!terrain_is_clear(level, eye, center, HIT_LAYER_SIGHT | HIT_LAYER_SHOTS)) continue;
+        return (aim){towards(eye, dice_chance(chance, 0.5) ? center : near_outline(&shape, eye, chance)), pose->id};
+    }
+    return (aim){heading_of(dice_angle(chance))};
+}

@@ -1,0 +1,213 @@
+#include "swarm/bot.h"
+
+#include "client/failure.h"
+#include "client/system.h"
+#include "common/login.h"
+#include "swarm/cheats.h"
+#include "swarm/shots.h"
+
+static const double HONEST_PACE = 0.75;
+static const double FASTEST_FALL = 8; // at any more, one step would pass a whole drop
+static const double STALL_ECHO = 2;   // how long after a stall its corrections may still come
+
+static acquaintance *find_acquaintance(const bot *self, int32_t id) {
+    acquaintance *all = (acquaintance *)self->acquaintances.bytes;
+    for (size_t i = 0; i < self->acquaintances.size / sizeof *all; i++)
+        if (all[i].id == id) return &all[i];
+    return NULL;
+}
+
+acquaintance bot_recall(const bot *self, int32_t id) {
+    const acquaintance *known = find_acquaintance(self, id);
+    return known ? *known : (acquaintance){id, false, -1, -1, -1};
+}
+
+static void hear_of_other(bot *self, const char *event, const hitd_value *fields) {
+    bool died = strcmp(event, "died") == 0, respawned = strcmp(event, "respawned") == 0;
+    bool appeared = strcmp(event, "appeared") == 0, vanished = strcmp(event, "vanished") == 0;
+    if (!died && !respawned && !appeared && !vanished) return;
+    double tick = hitd_as_number(hitd_get(fields, "tick"), 0);
+    acquaintance news = bot_recall(self, (int32_t)hitd_as_integer(hitd_get(fields, "entity"), 0));
+    if (died) news.died = tick;
+    if (died || respawned) news.dead = died;
+    if (appeared) news.appeared = tick;
+    if (vanished && !news.dead) news.vanished = tick;
+    if (news.id == self->entity) self->dead = news.dead;
+
+    acquaintance *known = find_acquaintance(self, news.id);
+    if (known)
+        *known = news;
+    else
+        hit_buffer_append(&self->acquaintances, &news, sizeof news);
+}
+
+static void take_correction(bot *self, const hitd_value *fields) {
+    hitd_as_numbers(hitd_get(fields, "position"), self->walker.feet.axis, 3);
+    self->corrections++;
+    const char *reason = hitd_as_text(hitd_get(fields, "reason"), "");
+    if (self->cheat != HONEST) cheat_take_correction(self);
+    if (self->cheat != HONEST || strcmp(reason, "placed") == 0) return;
+    tally *counts = &self->swarm->tally;
+    if (self->relay && hitd_system_now() - relay_last_stall(self->relay) < STALL_ECHO) {
+        counts->excuses[STALLED]++;
+        return;
+    }
+    counts->honest_corrections++;
+    const hit_vec3 *feet = &self->walker.feet;
+    swarm_complain(self->swarm, "player %zu was corrected for \"%s\" at (%.3f, %.3f, %.3f)", self->index, reason,
+                   feet->x, feet->y, feet->z);
+}
+
+static void take_snapshot(bot *self, const hitd_value *fields) {
+    double tick = hitd_as_number(hitd_get(fields, "tick"), 0);
+    if (!self->joined || tick < self->newest_tick) return;
+    self->newest_tick = tick;
+    self->clock_offset = fmax(self->clock_offset, tick - hitd_system_now() * self->swarm->game.tick_rate);
+    if (self->cheat != HONEST) cheat_take_snapshot(self, tick, hitd_get(fields, "entities"));
+}
+
+static void take_event(void *context, const char *event, const hitd_value *fields) {
+    bot *self = context;
+    if (strcmp(event, "snapshot") == 0) {
+        take_snapshot(self, fields);
+    } else if (strcmp(event, "correction") == 0) {
+        take_correction(self, fields);
+    } else if (strcmp(event, "error") != 0) {
+        hear_of_other(self, event, fields);
+    } else if (self->cheat == HONEST) {
+        self->swarm->tally.honest_refusals++;
+        swarm_complain(self->swarm, "player %zu was refused: %s", self->index,
+                       hitd_as_text(hitd_get(fields, "message"), ""));
+    }
+}
+
+static void give_up(bot *self, const hitd_error *reason) {
+    swarm *owner = self->swarm;
+    if (!owner->error.code)
+        hitd_fail(&owner->error, reason->code, "player %zu %s: %s", self->index,
+                  self->joined ? "was cut off" : "could not join", reason->message);
+    if (self->joined)
+        owner->tally.lost++;
+    else
+        owner->joining--;
+    bot_stop(self);
+}
+
+static void update(bot *self) {
+    hitd_error error;
+    if (!hitd_update(self->client, 0, &error))
+        give_up(self, &error);
+    else if (self->refusal.code)
+        give_up(self, &self->refusal);
+}
+
+static void take_input(uv_poll_t *poll, int status, int events) {
+    (void)status, (void)events;
+    update(poll->data);
+}
+
+static void take_join(void *context, const hitd_value *result, const hitd_error *error) {
+    bot *self = context;
+    if (error) {
+        self->refusal = *error;
+        return;
+    }
+    self->entity = (int32_t)hitd_as_integer(hitd_get(result, "entity"), 0);
+    self->joined = true;
+    self->swarm->joining--;
+    self->swarm->tally.connected++;
+    if (self->cheat != HONEST) self->swarm->tally.cheats[self->cheat].players++;
+}
+
+static bool find_way(bot *self, char url[URL_SIZE], hitd_error *error) {
+    swarm *owner = self->swarm;
+    const settings *wanted = &owner->settings;
+    struct sockaddr_storage address = owner->address;
+    if (conditions_are_bad(&wanted->network)) {
+        int port;
+        self->relay = relay_open(&owner->loop, &wanted->network, wanted->transport != HITD_UDP,
+                                 (const struct sockaddr *)&owner->address, dice_bits(&self->dice), &port, error);
+        if (!self->relay) return false;
+        uv_ip4_addr("127.0.0.1", port, (struct sockaddr_in *)&address);
+    }
+    swarm_url(wanted->transport, &address, url);
+    return true;
+}
+
+static bool connect_and_join(bot *self, hitd_error *error) {
+    swarm *owner = self->swarm;
+    char url[URL_SIZE], name[NAME_SIZE], world[NAME_SIZE];
+    snprintf(name, sizeof name, "%s-player-%zu", owner->name, self->index);
+    swarm_world_name(owner, self->index / owner->settings.per_world, world);
+    hitd_options options = {url, "player", .name = name, .on_event = take_event, .context = self};
+    if (!find_way(self, url, error) ||
+        !login_make_token(&owner->secret, HITD_MAP({"sub", hitd_text(name)}), &owner->arena, &options.token, error))
+        return false;
+    self->client = hitd_open(&options, error);
+    if (!self->client) return false;
+    int code = uv_poll_init(&owner->loop, &self->poll, (int)hitd_socket(self->client));
+    self->poll.data = self;
+    if (code == 0) code = uv_poll_start(&self->poll, UV_READABLE, take_input);
+    if (code != 0) return hitd_fail(error, HITD_ERROR_CONNECTION, "poll: %s", uv_strerror(code));
+    return hitd_request(self->client, "world.join", HITD_MAP({"world", hitd_text(world)}), take_join, self, error);
+}
+
+void bot_start(bot *self, swarm *owner, size_t index) {
+    *self = (bot){owner, index, cheat_of(&owner->settings, index), .clock_offset = -INFINITY};
+    self->dice.state = dice_bits(&(dice){owner->settings.seed << 20 ^ index});
+    owner->joining++;
+    hitd_error error;
+    if (!connect_and_join(self, &error)) give_up(self, &error);
+}
+
+void bot_stop(bot *self) {
+    if (self->poll.loop && !uv_is_closing((uv_handle_t *)&self->poll)) uv_close((uv_handle_t *)&self->poll, NULL);
+    hitd_close(self->client);
+    if (self->relay) relay_close(self->relay);
+    self->client = NULL;
+    self->relay = NULL;
+    hit_buffer_free(&self->acquaintances);
+}
+
+// It makes for someone whom it knows of, a little to one side, or else goes anywhere.
+static void choose_heading(bot *self) {
+    hitd_view view = hitd_draw(self->client);
+    const hitd_pose *other = view.count ? &view.poses[dice_below(&self->dice, view.count)] : NULL;
+    self->walker.yaw = dice_angle(&self->dice);
+    if (!other || other->id == self->entity) return;
+    hit_vec3 way = hit_sub(position_of(other), self->walker.feet);
+    self->walker.yaw = atan2(way.x, way.z) + self->walker.yaw / 2;
+}
+
+void bot_walk(bot *self, double pace, double now) {
+    if (now >= self->next_turn) {
+        self->next_turn = now + dice_between(&self->dice, 0.5, 2);
+        choose_heading(self);
+    }
+    const game *rules = &self->swarm->game;
+    gait step = {pace * rules->max_speed / MOVE_RATE, HONEST_PACE * rules->max_rise / MOVE_RATE,
+                 HONEST_PACE * fmin(rules->max_fall, FASTEST_FALL) / MOVE_RATE, rules->eye_height};
+    terrain_walk(&self->swarm->terrain, &step, &self->dice, &self->walker);
+}
+
+void bot_send_move(bot *self) {
+    double half = self->walker.yaw / 2;
+    hitd_move(self->client, self->walker.feet.axis, (double[]){0, sin(half), 0, cos(half)}, NULL);
+}
+
+void bot_play_frame(bot *self, double due) {
+    swarm *owner = self->swarm;
+    // Input wakes a player by itself. This is for connecting, for ENet's resends and for time-outs.
+    if (self->client && (!self->joined || owner->settings.transport == HITD_UDP || ++self->frames % MOVE_RATE == 0))
+        update(self);
+    if (!self->client || !self->joined) return;
+    if (self->dead) {
+        self->next_shot = 0;
+    } else if (self->cheat != HONEST) {
+        if (owner->phase == PLAYING) cheat_kinds[self->cheat].play_frame(self, due);
+    } else {
+        bot_walk(self, HONEST_PACE, due);
+        bot_send_move(self);
+        if (owner->phase == PLAYING) shots_play_frame(self, due);
+    }
+}

@@ -1,0 +1,141 @@
+#include "swarm/report.h"
+
+#include "common/value_json.h"
+#include "swarm/cheats.h"
+
+#include <inttypes.h>
+
+static const double MIB = 1 << 20;
+static const char *const cause_names[CAUSES] = {"clamped", "dead", "fog", "graze", "no_rewind", "unexplained"};
+static const char *const excuse_names[EXCUSES] = {"dead", "target", "placed", "stall"};
+
+static double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
+static double percent(int64_t part, int64_t whole) { return 100 * ratio((double)part, (double)whole); }
+static double server_cpu(const tally *counts) { return ratio(counts->server.cpu, counts->server.uptime); }
+
+// Then the load was less than was asked for, and the latencies are partly the swarm's own.
+static bool swarm_was_bottleneck(const tally *counts) {
+    return counts->swarm_cpu > 0.95 || hit_histogram_quantile(&counts->lag_ms, 0.99) > 1000.0 / MOVE_RATE;
+}
+
+static void print_times(FILE *file, const char *label, const hit_histogram *times) {
+    fprintf(file, "%-10s p50 %.3g ms, p99 %.3g ms, max %.4g ms\n", label, hit_histogram_quantile(times, 0.5),
+            hit_histogram_quantile(times, 0.99), times->max);
+}
+
+static void print_counts(FILE *file, const char *before, const char *const *names, const int64_t *counts, int count) {
+    for (int i = 0; i < count; i++) {
+        if (counts[i] == 0) continue;
+        fprintf(file, "%s%s %" PRId64, before, names[i], counts[i]);
+        before = ", ";
+    }
+    fputc('\n', file);
+}
+
+void report_summary(const swarm *run, FILE *file) {
+    const settings *asked = &run->settings;
+    const tally *counts = &run->tally;
+    const server_counts *server = &counts->server;
+    fprintf(file, "players    %" PRId64 " of %zu joined %zu world%s over %s, and played for %.1f s", counts->connected,
+            asked->players, run->world_count, run->world_count == 1 ? "" : "s", hitd_transport_name(asked->transport),
+            counts->seconds);
+    if (counts->lost) fprintf(file, "; %" PRId64 " were cut off", counts->lost);
+    fprintf(file, "\nnetwork    %g ms round trip, %g ms jitter, %g%% loss%s\n", 1000 * asked->network.round_trip,
+            1000 * asked->network.jitter, 100 * asked->network.loss, asked->no_rewind ? "; no rewind" : "");
+    fprintf(file,
+            "verdicts   %" PRId64 " of %" PRId64 " agreed (%.2f%%); of the %" PRId64 " aimed at someone, %.2f%%\n",
+            counts->agreed, counts->shots, percent(counts->agreed, counts->shots), counts->aimed,
+            percent(counts->aimed_agreed, counts->aimed));
+    fprintf(file, "disagreed  %" PRId64 " false hits, %" PRId64 " false misses, %" PRId64 " unexplained",
+            counts->false_hits, counts->false_misses, counts->causes[UNEXPLAINED]);
+    print_counts(file, "; causes: ", cause_names, counts->causes, UNEXPLAINED);
+    fprintf(file, "honest     %" PRId64 " corrections, %" PRId64 " refusals", counts->honest_corrections,
+            counts->honest_refusals);
+    print_counts(file, "; apart from: ", excuse_names, counts->excuses, EXCUSES);
+    print_times(file, "verdict", &counts->verdict_ms);
+    print_times(file, "tick", &server->tick_ms);
+    fprintf(file, "server     %.2f cores, %.0f MiB, %.0f of %.0f ticks late\n", server_cpu(counts),
+            server->memory / MIB, server->late_ticks, server->ticks);
+    for (int kind = 0; kind < CHEATS; kind++) {
+        const cheat_tally *each = &counts->cheats[kind];
+        if (each->players)
+            fprintf(file, "cheat      %-8s gained %g %s in %" PRId64 " tries\n", cheat_kinds[kind].name, each->gained,
+                    cheat_kinds[kind].unit, each->attempts);
+    }
+    if (swarm_was_bottleneck(counts))
+        fprintf(
+            file,
+            "The swarm itself was the bottleneck: it used %.2f cores, and 1%% of its frames were over %.0f ms late.\n",
+            counts->swarm_cpu, hit_histogram_quantile(&counts->lag_ms, 0.99));
+}
+
+static hitd_value rounded(double number) { return hitd_number(round(number * 1e4) / 1e4); }
+
+static hitd_value map_times(const hit_histogram *times, hitd_field fields[3]) {
+    fields[0] = (hitd_field){"p50", rounded(hit_histogram_quantile(times, 0.5))};
+    fields[1] = (hitd_field){"p99", rounded(hit_histogram_quantile(times, 0.99))};
+    fields[2] = (hitd_field){"max", rounded(times->max)};
+    return hitd_map(fields, 3);
+}
+
+static hitd_value map_counts(const char *const *names, const int64_t *counts, size_t count, hitd_field *fields) {
+    for (size_t i = 0; i < count; i++) fields[i] = (hitd_field){names[i], hitd_integer(counts[i])};
+    return hitd_map(fields, count);
+}
+
+static hitd_value map_cheats(const tally *counts, hitd_field kinds[CHEATS], hitd_field details[CHEATS][4]) {
+    for (int kind = 0; kind < CHEATS; kind++) {
+        const cheat_tally *each = &counts->cheats[kind];
+        details[kind][0] = (hitd_field){"players", hitd_integer(each->players)};
+        details[kind][1] = (hitd_field){"attempts", hitd_integer(each->attempts)};
+        details[kind][2] = (hitd_field){"gained", rounded(each->gained)};
+        details[kind][3] = (hitd_field){"unit", hitd_text(cheat_kinds[kind].unit)};
+        kinds[kind] = (hitd_field){cheat_kinds[kind].name, each->players ? hitd_map(details[kind], 4) : hitd_nil()};
+    }
+    return hitd_map(kinds, CHEATS);
+}
+
+bool report_json(const swarm *run, FILE *file, hitd_error *error) {
+    const settings *asked = &run->settings;
+    const tally *counts = &run->tally;
+    const server_counts *server = &counts->server;
+    hitd_field tick_times[3], verdict_times[3], causes[CAUSES], excuses[EXCUSES], kinds[CHEATS], details[CHEATS][4];
+    const hitd_field fields[] = {
+        {"players", hitd_integer((int64_t)asked->players)},
+        {"connected", hitd_integer(counts->connected)},
+        {"lost", hitd_integer(counts->lost)},
+        {"worlds", hitd_integer((int64_t)run->world_count)},
+        {"transport", hitd_text(hitd_transport_name(asked->transport))},
+        {"rtt", rounded(1000 * asked->network.round_trip)},
+        {"jitter", rounded(1000 * asked->network.jitter)},
+        {"loss", rounded(100 * asked->network.loss)},
+        {"rewind", hitd_boolean(!asked->no_rewind)},
+        {"seconds", rounded(counts->seconds)},
+        {"fired", hitd_integer(counts->fired)},
+        {"shots", hitd_integer(counts->shots)},
+        {"agreed", hitd_integer(counts->agreed)},
+        {"aimed", hitd_integer(counts->aimed)},
+        {"aimed_agreed", hitd_integer(counts->aimed_agreed)},
+        {"clamped", hitd_integer(counts->clamped)},
+        {"false_hits", hitd_integer(counts->false_hits)},
+        {"false_misses", hitd_integer(counts->false_misses)},
+        {"unexplained", hitd_integer(counts->causes[UNEXPLAINED])},
+        {"explained", map_counts(cause_names, counts->causes, UNEXPLAINED, causes)},
+        {"honest_corrections", hitd_integer(counts->honest_corrections)},
+        {"honest_refusals", hitd_integer(counts->honest_refusals)},
+        {"excused", map_counts(excuse_names, counts->excuses, EXCUSES, excuses)},
+        {"cheaters", map_cheats(counts, kinds, details)},
+        {"verdict_ms", map_times(&counts->verdict_ms, verdict_times)},
+        {"tick_ms", map_times(&server->tick_ms, tick_times)},
+        {"ticks", hitd_integer(llround(server->ticks))},
+        {"late_ticks", hitd_integer(llround(server->late_ticks))},
+        {"server_cpu", rounded(server_cpu(counts))},
+        {"server_memory", hitd_integer(llround(server->memory))},
+        {"server_bytes_in", hitd_integer(llround(server->bytes_in))},
+        {"server_bytes_out", hitd_integer(llround(server->bytes_out))},
+        {"swarm_cpu", rounded(counts->swarm_cpu)},
+        {"swarm_bottleneck", hitd_boolean(swarm_was_bottleneck(counts))},
+        {"error", hitd_text(run->error.code ? run->error.message : NULL)},
+    };
+    return value_print(hitd_map(fields, sizeof fields / sizeof *fields), file, error);
+}

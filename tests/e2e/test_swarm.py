@@ -1,0 +1,135 @@
+"""hitd-swarm. These assert on verdicts, never on time."""
+
+import json
+import resource
+import signal
+import socket
+import subprocess
+import time
+
+import pytest
+from harness import PATIENCE_S, ROOT, program, room
+
+BAD_NETWORK = ["--rtt", 60, "--jitter", 20, "--loss", 2]
+
+
+def command(*flags):
+    return [program("hitd-swarm"), *map(str, flags)]
+
+
+def run(*flags, **options):
+    return subprocess.run(command(*flags), capture_output=True, text=True, timeout=4 * PATIENCE_S, **options)
+
+
+def play(*flags):
+    done = run("--json", "--seconds", 1.5, "--shot-rate", 6, *flags)
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    assert report["connected"] == report["players"]
+    assert (report["unexplained"], report["honest_corrections"], report["honest_refusals"]) == (0, 0, 0), done.stderr
+    assert report["agreed"] + report["false_hits"] + report["false_misses"] == report["shots"]
+    assert report["agreed"] + sum(report["explained"].values()) == report["shots"]
+    return report
+
+
+@pytest.mark.parametrize("transport", ["tcp", "udp", "ws"])
+def test_every_verdict_is_agreed_or_explained(transport):
+    report = play("--players", 16, "--per-world", 8, "--transport", transport, *BAD_NETWORK)
+    assert report["worlds"] == 2 and report["fired"] > report["shots"] >= report["aimed_agreed"] > 0
+    assert report["verdict_ms"]["p50"] >= 20, "the relay delays nothing"
+    assert report["ticks"] > 0 and report["server_cpu"] > 0 and report["tick_ms"]["max"] >= report["tick_ms"]["p50"] > 0
+
+
+def test_without_rewind_shots_miss_what_was_drawn():
+    report = play("--players", 16, "--no-rewind", "--rtt", 150)
+    assert report["explained"]["no_rewind"] > report["aimed"] / 4
+
+
+def test_cheaters_gain_nothing(tmp_path):
+    (tmp_path / "level.json").write_text(json.dumps({"colliders": room(2), "spawns": [[0, 0, 0], [1, 0, 1]]}))
+    (tmp_path / "rules.json").write_text(json.dumps({"player": {"health": 1e9}}))
+    files = ["--level", tmp_path / "level.json", "--rules", tmp_path / "rules.json"]
+    report = play("--players", 8, "--cheaters", 6, "--rtt", 20, *files)
+    assert {kind: each["gained"] for kind, each in report["cheaters"].items()} == dict.fromkeys(
+        ["speed", "wall", "rate", "backdate", "muzzle", "peek"], 0
+    )
+    assert all(each["attempts"] > 0 for each in report["cheaters"].values())
+
+
+def test_a_level_without_spawns_and_weapons_of_every_kind(tmp_path):
+    floor = {"shape": "box", "center": [100, -1.5, 0], "size": [22, 1, 22]}
+    walls = [{**wall, "center": [wall["center"][0] + 100, *wall["center"][1:]]} for wall in room()]
+    (tmp_path / "level.json").write_text(json.dumps({"colliders": [floor, *walls]}))
+    weapons = {
+        "shotgun": {"kind": "hitscan", "damage": 1, "cooldown": 0.2, "pellets": 6, "spread": 0.05},
+        "railgun": {"kind": "hitscan", "damage": 1, "cooldown": 0.2, "penetration": {"bodies": 2}},
+        "pistol": {"kind": "hitscan", "damage": 1, "cooldown": 0.1, "magazine": 1, "reload": 0.3},
+        "knife": {"kind": "melee", "damage": 1, "cooldown": 0.3},
+    }
+    (tmp_path / "rules.json").write_text(json.dumps({"weapons": weapons}))
+    report = play("--players", 8, "--level", tmp_path / "level.json", "--rules", tmp_path / "rules.json")
+    assert report["aimed"] > report["shots"] / 2
+
+
+def test_a_server_with_a_secret_and_the_page(guarded, tmp_path):
+    where = ["--server", f"127.0.0.1:{guarded.ports['udp']}", "--players", 4, "--seconds", 0.5]
+    assert "token" in run(*where).stderr
+    done = run(*where, "--secret-file", tmp_path / "secret", "--html", tmp_path / "report.html")
+    assert done.returncode == 0 and "4 of 4 joined" in done.stdout
+    page = (tmp_path / "report.html").read_text()
+    assert done.stdout in page and page.count("<polyline") == 7 and "http" not in page and "nan" not in page
+
+
+@pytest.mark.parametrize("how", ["server lost", "interrupted"])
+def test_a_run_cut_short_gives_the_report_so_far(server, host, how):
+    flags = ["--server", f"127.0.0.1:{server.ports['tcp']}", "--transport", "tcp", "--players", 4, "--seconds", 60]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command("--json", *flags), **pipes) as swarm:
+        while host.call("stats")["shots"] < 8 and swarm.poll() is None:
+            time.sleep(0.05)
+        if how == "interrupted":
+            swarm.send_signal(signal.SIGINT)
+        else:
+            server.process.terminate()
+            server.process.wait(PATIENCE_S)
+        output, errors = swarm.communicate(timeout=PATIENCE_S)
+    report = json.loads(output)
+    assert swarm.returncode == 1 and how.split()[-1] in errors and report["connected"] == 4 and report["fired"] >= 8
+    assert how != "interrupted" or len(host.call("world.list")["worlds"]) == 1
+
+
+def test_an_absent_server_is_named():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        where = f"127.0.0.1:{unused.getsockname()[1]}"
+        done = run("--server", where, "--transport", "tcp", "--json")
+    assert done.returncode == 1 and f"cannot reach {where}" in done.stderr and json.loads(done.stdout)["connected"] == 0
+
+
+def test_a_low_limit_on_open_files_is_raised_or_named():
+    def limited(soft, hard):
+        return run("--players", 40, "--rtt", 1, "--seconds", 0.1, "--transport", "tcp",
+                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard)))
+
+    assert limited(32, 1024).returncode == 0
+    assert "open files: 40 players need" in limited(32, 32).stderr
+
+
+@pytest.mark.parametrize(
+    "flags, named",
+    [
+        (["--players", 0], "--players"),
+        (["--players", 1.5], "whole"),
+        (["--loss", "5%"], "--loss"),
+        (["--transport", "quic"], "quic"),
+        (["--cheaters", 21], "--cheaters"),
+        (["--json=yes"], "--json"),
+        (["stray"], "stray"),
+        (["--level", "no-such.obj"], "no-such.obj"),
+        (["--rules", ROOT / "dev"], "dev: line 1"),
+        (["--html", "/no/such/folder/page.html"], "page.html"),
+    ],
+)
+def test_a_bad_flag_is_named(flags, named):
+    done = run(*flags)
+    assert done.returncode > 0 and named in done.stderr and done.stdout == ""
