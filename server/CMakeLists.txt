@@ -2,11 +2,8 @@ add_subdirectory(geometry)
 add_subdirectory(world)
 add_subdirectory(match)
 add_subdirectory(api)
-add_subdirectory(levels)
-if(NOT TARGET hit_api)
-    return()
-endif()
 add_subdirectory(net)
+add_subdirectory(levels)
 
 # The arena is compiled in, so that hitd needs no file.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS levels/arena.json)

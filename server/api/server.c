@@ -117,3 +117,5 @@ void hit_server_log(const hit_server *server, const char *format, ...) {
     hit_fail(&printable, 0, "%s", text);
     server->host.log(server->host.context, printable.text);
 }
+
+void hit_server_set_unix_epoch(hit_server *server, double unix_epoch) { server->unix_epoch = unix_epoch; }

@@ -61,6 +61,8 @@ void hit_server_destroy(hit_server *server);
 void hit_server_advance(hit_server *server, double now);
 // When to call hit_server_advance next. Any other call may bring it forward. It is cheap to ask.
 double hit_server_deadline(const hit_server *server);
+// The wall clock may be set, and runs on while the machine sleeps. Tokens expire by it.
+void hit_server_set_unix_epoch(hit_server *server, double unix_epoch);
 
 void hit_level_job_run(hit_level_job *job);
 void hit_server_level_done(hit_server *server, hit_level_job *job, double now);

@@ -11,6 +11,7 @@ enum { USUAL_PACKET = 32 << 10, NOTIFICATION = 2 };
 bool hit_link_open(hit_link *link, size_t datagram_size, hit_farewell *farewell) {
     char name[HIT_ADDRESS_TEXT_SIZE + 8];
     snprintf(name, sizeof name, "%s %s", link->transport, hit_address_format(&link->address).text);
+    hit_server_set_unix_epoch(link->hub->server, hit_unix_epoch()); // for the token that comes next
     hit_error error;
     link->client = hit_client_open(link->hub->server, &(hit_client_def){link, name, datagram_size}, hit_now(), &error);
     if (!link->client) *farewell = hit_link_refuse(link, &error);
@@ -82,18 +83,18 @@ static size_t first_packet_size(hit_output output) {
 
 hit_output hit_link_packet_output(hit_link *link) {
     hit_output output = hit_client_output(link->client);
-    if (output.size == 0) return output;
-    if (link->packet_left == 0) {
-        bool cut = output.size > USUAL_PACKET && !link->within_message;
-        link->packet_left = cut ? first_packet_size(output) : output.size;
-        link->within_message = output.continues && link->packet_left == output.size;
+    size_t size = output.size;
+    if (link->packet_left > 0) {
+        size = link->packet_left;
+    } else if (size > USUAL_PACKET && !link->within_message) {
+        size = first_packet_size(output);
     }
-    output.size = link->packet_left;
-    output.continues = link->within_message;
+    if (size < output.size) output = (hit_output){output.bytes, size};
     return output;
 }
 
-void hit_link_packet_sent(hit_link *link, size_t size) {
-    link->packet_left -= size;
+void hit_link_packet_sent(hit_link *link, hit_output output, size_t size) {
+    link->packet_left = output.size - size;
+    link->within_message = output.continues;
     hit_client_sent(link->client, size);
 }

@@ -15,8 +15,8 @@ struct hit_link {
 
     TAILQ_ENTRY(hit_link) woken;
     bool is_woken;
-    size_t packet_left;  // bytes of the present output that belong to the packet that has begun
-    bool within_message; // that output stops in the middle of a message
+    size_t packet_left;  // bytes that remain of an output that was sent in part
+    bool within_message; // the output last sent stops in the middle of a message
 };
 
 // The `error` event that tells a client why the transport turns it away.
@@ -40,4 +40,4 @@ bool hit_link_is_trusted(const hit_link *link);
 // hit_client_output and hit_client_sent for a transport of packets. Output is cut between messages into packets of
 // a modest size, since stock clients refuse large ones; `continues` says that the packet goes on in the next output.
 hit_output hit_link_packet_output(hit_link *link);
-void hit_link_packet_sent(hit_link *link, size_t size);
+void hit_link_packet_sent(hit_link *link, hit_output output, size_t size);

@@ -7,7 +7,6 @@
 #include "net/udp.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 typedef struct service {
     uv_loop_t loop;
@@ -47,13 +46,10 @@ static hit_usage read_usage(void *context) {
 }
 
 static bool create_server(service *self, const hit_options *options, hit_inputs *inputs, hit_error *error) {
-    struct timespec unix_time;
-    clock_gettime(CLOCK_REALTIME, &unix_time);
-    double now = hit_now();
     hit_server_def def = {
         .host = {self, load_level, wake, log_line, read_clock, read_usage},
         .simd = options->simd,
-        .unix_epoch = (double)unix_time.tv_sec + (double)unix_time.tv_nsec / 1e9 - now,
+        .unix_epoch = hit_unix_epoch(),
         .level = &inputs->level,
         .level_name = options->level ? options->level : "the built-in arena",
         .rules = options->rules ? &inputs->rules : NULL,
@@ -62,7 +58,7 @@ static bool create_server(service *self, const hit_options *options, hit_inputs 
     };
     int status = uv_random(NULL, NULL, &def.seed, sizeof def.seed, 0, NULL);
     if (status != 0) return hit_fail(error, HIT_FULL, "cannot get a random seed: %s", uv_strerror(status));
-    hit_server *server = hit_server_create(&def, now, error);
+    hit_server *server = hit_server_create(&def, hit_now(), error);
     hit_inputs_free(inputs);
     if (server) hit_hub_start(&self->hub, &self->loop, server);
     return server != NULL;

@@ -47,13 +47,14 @@ static bool has_room(const hit_udp_peer *peer, hit_output output) {
 
 static bool send_output(hit_udp_peer *peer) {
     for (;;) {
-        hit_output output = hit_link_packet_output(&peer->link);
+        hit_output output = hit_client_output(peer->link.client);
         peer->is_blocked = output.size > 0 && !has_room(peer, output);
         if (output.size == 0 || peer->is_blocked) return true;
+        output = hit_link_packet_output(&peer->link);
         if (output.continues) hit_buffer_append(&peer->packet, output.bytes, output.size);
         if (peer->packet.failed) return false;
         if (!output.continues && !send_packet(peer, output.bytes, output.size, !output.unreliable)) return false;
-        hit_link_packet_sent(&peer->link, output.size);
+        hit_link_packet_sent(&peer->link, output, output.size);
     }
 }
 

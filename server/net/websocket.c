@@ -31,7 +31,7 @@ static size_t fill_frame(hit_websocket *self) {
         memcpy(self->frame + LWS_PRE + size, output.bytes, taken);
         size += taken;
         self->within_packet = output.continues || taken < output.size;
-        hit_link_packet_sent(&self->link, taken);
+        hit_link_packet_sent(&self->link, output, taken);
         if (was_within_packet && !self->within_packet) break;
     }
     return size;
