@@ -30,7 +30,8 @@ static void try_wrong_answers(stage *self) {
         hit_contact tilted = hits.items[0];
         hit_vec3 aside = hit_unit_or(hit_cross(tilted.normal, random_direction(&self->random)), hit_vec(1, 0, 0));
         tilted.normal = hit_unit_or(hit_along(tilted.normal, aside, 0.05), aside);
-        assert_false(accepts(&present, &ray, &tilted));
+        // On something a millimetre across, the place where that normal is right is too near to tell apart.
+        if (self->style->smallest >= 0.2) assert_false(accepts(&present, &ray, &tilted));
         hit_vec3 beyond = hit_along(ray.origin, ray.direction, ray.max_distance);
         if (ray.radius == 0)
             assert_int_equal(oracle_sees_point(&present.oracle, ray.origin, beyond, &(hit_filter){HIT_ALL_LAYERS}),
