@@ -6,4 +6,5 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(hitd-bench ${sources})
-target_link_libraries(hitd-bench PRIVATE hit_client hit_support embree PkgConfig::ASSIMP)
+target_link_libraries(hitd-bench PRIVATE hit_client hit_match hit_support embree PkgConfig::ASSIMP)
+add_dependencies(hitd-bench hitd hitd-level)

@@ -42,6 +42,12 @@ size_t bench_fastest(const bench_runner *runners, size_t count) {
     return fastest;
 }
 
+double bench_share_on_entities(const bench_answer *answers, size_t count) {
+    size_t hits = 0;
+    for (size_t i = 0; i < count; i++) hits += answers[i].entity != 0;
+    return (double)hits / (double)count;
+}
+
 double bench_share_differing(const bench_answer *ours, const bench_answer *theirs, size_t count, double tolerance) {
     size_t differing = 0;
     for (size_t i = 0; i < count; i++) {
@@ -97,8 +103,8 @@ void bench_print_size(double bytes, double bound, const char *format, ...) {
     va_start(arguments, format);
     print_work(format, arguments);
     va_end(arguments);
-    bool large = bound >= 1 << 20;
-    double unit = large ? 1 << 20 : 1 << 10;
+    bool large = bound >= BENCH_MEBIBYTE;
+    double unit = large ? BENCH_MEBIBYTE : 1024;
     const char *name = large ? "MiB" : "KiB";
     printf("%*.1f %s  %s the bound of %.0f %s\n", FIGURE_WIDTH - 4, bytes / unit, name,
            bytes < bound ? "under" : "OVER", bound / unit, name);

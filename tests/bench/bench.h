@@ -7,6 +7,7 @@
 #include <time.h>
 
 enum { BENCH_TICK_RATE = 60 };
+#define BENCH_MEBIBYTE 1048576.0
 
 typedef struct bench_options {
     const hit_simd *simd;
@@ -22,6 +23,7 @@ void bench_require(bool succeeded, const hit_error *error);
 // Seconds of processor time that this process has used.
 double bench_clock(void);
 double bench_read_clock(clockid_t clock);
+static inline double bench_wall_clock(void) { return bench_read_clock(CLOCK_MONOTONIC); }
 
 typedef struct bench_runner {
     double (*run)(void *context); // does the work once, and returns the seconds that count
@@ -40,13 +42,26 @@ typedef struct bench_answer {
     int32_t entity; // 0 for none
 } bench_answer;
 
+// With `contact` NULL, a miss.
+static inline bench_answer bench_answer_of(const hit_contact *contact) {
+    if (!contact) return (bench_answer){INFINITY};
+    return (bench_answer){(float)contact->distance, contact->body ? contact->body->id : 0};
+}
+
 // hitd's answer to a ray.
 static inline bench_answer bench_cast(const hit_scene *scene, const hit_ray *ray, const hit_filter *filter) {
     hit_contact contact;
-    if (!hit_raycast(scene, ray, filter, &contact)) return (bench_answer){INFINITY};
-    return (bench_answer){(float)contact.distance, contact.body ? contact.body->id : 0};
+    return bench_answer_of(hit_raycast(scene, ray, filter, &contact) ? &contact : NULL);
 }
 
+static inline hit_scene bench_scene_at(hit_world *world, double tick) {
+    hit_moment moment;
+    hit_error error;
+    if (!hit_world_moment(world, tick, &moment, &error)) bench_fail("%s", error.text);
+    return hit_world_scene(world, moment);
+}
+
+double bench_share_on_entities(const bench_answer *answers, size_t count);
 // The share of answers that name another entity, or lie more than `tolerance` apart.
 double bench_share_differing(const bench_answer *ours, const bench_answer *theirs, size_t count, double tolerance);
 // The same to 1 mm, for a peer that should agree. It fails the run if more differ than grazing rays explain.

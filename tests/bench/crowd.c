@@ -47,10 +47,10 @@ void bench_crowd_free(bench_crowd *crowd) {
     free(crowd->slots);
 }
 
-void bench_crowd_spawn(bench_crowd *crowd, hit_world *world) {
+void bench_crowd_spawn(bench_crowd *crowd, hit_world *world, const hit_body_def *body) {
     hit_error error = {0};
     for (size_t i = 0; i < crowd->count; i++) {
-        crowd->slots[i] = hit_entity_spawn(world, (int32_t)i + 1, &bench_body, &crowd->poses[i], &error);
+        crowd->slots[i] = hit_entity_spawn(world, (int32_t)i + 1, body, &crowd->poses[i], &error);
         bench_require(crowd->slots[i] != HIT_NO_SLOT, &error);
     }
 }

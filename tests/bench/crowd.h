@@ -24,7 +24,7 @@ static inline const hit_pose *bench_crowd_poses(const bench_crowd *crowd, size_t
     return crowd->poses + tick * crowd->count;
 }
 
-void bench_crowd_spawn(bench_crowd *crowd, hit_world *world);
+void bench_crowd_spawn(bench_crowd *crowd, hit_world *world, const hit_body_def *body);
 // Moves every body to where it is at the crowd's `tick`, and records nothing.
 void bench_crowd_move(const bench_crowd *crowd, hit_world *world, size_t tick);
 

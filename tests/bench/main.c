@@ -15,10 +15,14 @@ typedef struct row {
 static const row rows[] = {
     {"rays", "eye-level rays on each map, beside Embree", bench_rays, true},
     {"batch", "the same through raycast.batch on a socket", bench_batch, true},
+    {"land", "eye-level rays on 1,000,000 triangles, beside Embree", bench_land_rays},
     {"rewind", "rewound rays among moving bodies, beside a ring of Embree scenes and a loop", bench_rewind},
     {"free", "free projectiles among moving bodies, beside an Embree ray a tick", bench_free_projectiles, true},
     {"locked", "locked projectiles, beside moving each every tick", bench_locked_projectiles},
-    {"memory", "the server's peak memory with a map, and with a crowd's history", bench_memory, true},
+    {"shots", "rewound shots among 64 players on each map, beside moving them all back", bench_shots, true},
+    {"snapshots", "snapshots for 128 players, beside packing each afresh", bench_snapshots},
+    {"memory", "the server's memory with a map, with a crowd's history, and for each player", bench_memory, true},
+    {"import", "loading a GLB of 1,000,000 triangles, beside assimp", bench_import},
     {0},
 };
 

@@ -18,7 +18,12 @@ static hit_level *create_level(const hit_collider *colliders, size_t count) {
     return level;
 }
 
-static hit_level *read_level(const char *path) {
+void bench_map_build(bench_map *map, hit_mesh mesh) {
+    map->level = create_level(&(hit_collider){{HIT_MESH, .mesh = mesh}, .layers = HIT_COLLIDER_LAYERS}, 1);
+    map->mesh = &hit_level_contents(map->level)->colliders[0].shape.mesh;
+}
+
+static void read_level(bench_map *map, const char *path) {
     const struct aiScene *scene = aiImportFile(path, aiProcess_Triangulate | aiProcess_JoinIdenticalVertices);
     if (!scene) bench_fail("%s: %s", path, aiGetErrorString());
     if (scene->mNumMeshes != 1 || scene->mMeshes[0]->mPrimitiveTypes & (aiPrimitiveType_POINT | aiPrimitiveType_LINE))
@@ -29,12 +34,10 @@ static hit_level *read_level(const char *path) {
     for (size_t i = 0; i < mesh->mNumVertices; i++)
         vertices[i] = hit_vec(mesh->mVertices[i].x, mesh->mVertices[i].y, mesh->mVertices[i].z);
     for (size_t i = 0; i < mesh->mNumFaces; i++) memcpy(indices + 3 * i, mesh->mFaces[i].mIndices, 3 * sizeof *indices);
-    hit_shape shape = {HIT_MESH, .mesh = {vertices, indices, mesh->mNumVertices, mesh->mNumFaces}};
-    hit_level *level = create_level(&(hit_collider){shape, .layers = HIT_COLLIDER_LAYERS}, 1);
+    bench_map_build(map, (hit_mesh){vertices, indices, mesh->mNumVertices, mesh->mNumFaces});
     free(vertices);
     free(indices);
     aiReleaseImport(scene);
-    return level;
 }
 
 static void read_places(bench_map *map, const char *path) {
@@ -55,8 +58,7 @@ static bench_map load_map(const char *places_path) {
     if (!map.name || asprintf(&map.path, "%.*s.obj", (int)(extension - places_path), places_path) < 0)
         bench_fail("out of memory");
     read_places(&map, places_path);
-    map.level = read_level(map.path);
-    map.mesh = &hit_level_contents(map.level)->colliders[0].shape.mesh;
+    read_level(&map, map.path);
     return map;
 }
 
@@ -86,6 +88,13 @@ hit_ray bench_eye_level_ray(const bench_map *map, test_random *random) {
     hit_vec3 place = map->places[random_below(random, map->place_count)];
     hit_vec3 origin = random_in_ball(random, place, 0.3);
     return (hit_ray){origin, random_level_direction(random), .max_distance = 100};
+}
+
+hit_ray *bench_eye_level_rays(const bench_map *map, size_t count) {
+    hit_ray *rays = test_allocate(count, sizeof *rays);
+    test_random random = {1};
+    for (size_t i = 0; i < count; i++) rays[i] = bench_eye_level_ray(map, &random);
+    return rays;
 }
 
 hit_vec3 *bench_open_points(const bench_map *map, size_t count, test_random *random) {

@@ -58,11 +58,8 @@ static double fly_in_engine(void *context) {
         bench_crowd_move(&work->crowd, work->world, tick);
         hit_projectiles_fly(work->projectiles);
         for (hit_ending ending; hit_projectiles_next_ending(work->projectiles, &ending);) {
-            const hit_contact *contact = &ending.contact;
             if (ending.id - first_id < JUDGED) work->sample[ending.id - first_id] = ending;
-            work->answers[ending.id - first_id] =
-                ending.struck ? (bench_answer){(float)contact->distance, contact->body ? contact->body->id : 0}
-                              : (bench_answer){INFINITY};
+            work->answers[ending.id - first_id] = bench_answer_of(ending.struck ? &ending.contact : NULL);
         }
         hit_world_record(work->world);
     }
@@ -139,7 +136,7 @@ static bench_result measure(const bench_options *options, const bench_map *map) 
     work->world = bench_world(map, options->simd);
     work->projectiles = hit_projectiles_create(work->world);
     if (!work->projectiles) bench_fail("out of memory");
-    bench_crowd_spawn(&work->crowd, work->world);
+    bench_crowd_spawn(&work->crowd, work->world, &bench_body);
     choose_rays(work, map, &random);
 
     peer_side *peers = test_allocate(PEER_EMBREE_WAYS, sizeof *peers);

@@ -105,7 +105,7 @@ void bench_locked_projectiles(const bench_options *options) {
     work->world = bench_world(NULL, options->simd);
     work->projectiles = hit_projectiles_create(work->world);
     if (!work->projectiles) bench_fail("out of memory");
-    bench_crowd_spawn(&work->crowd, work->world);
+    bench_crowd_spawn(&work->crowd, work->world, &bench_body);
 
     bench_runner runners[] = {{fly_in_engine, work}, {fly_each_tick, work}};
     bench_race(options, runners, 2);

@@ -3,17 +3,16 @@
 // With a map: it loads the map and answers 500,000 rays, 50,000 to a batch. The line is for the map that takes most.
 // With a crowd: a host moves 10,000 bodies for two seconds in a world with a second of history. After every tick it
 // casts a batch at a past moment, and at the end one into every tick of the history, so every grid has been built.
+// For a player: what 128 teammates who take their snapshots for a second add to the peak, over 128, on each transport.
 #include "crowd.h"
 #include "rows.h"
 #include "server.h"
 
-enum { RAYS = 500000, BODIES = 10000, TICKS = 2 * BENCH_TICK_RATE, SHOTS = 1000, MEBIBYTE = 1 << 20 };
+enum { RAYS = 500000, BODIES = 10000, TICKS = 2 * BENCH_TICK_RATE, SHOTS = 1000, PLAYERS = 128 };
 
 static double peak_with_map(const bench_options *options, const bench_map *map) {
-    hit_ray *rays = test_allocate(RAYS, sizeof *rays);
+    hit_ray *rays = bench_eye_level_rays(map, RAYS);
     bench_answer *answers = test_allocate(RAYS, sizeof *answers);
-    test_random random = {1};
-    for (size_t i = 0; i < RAYS; i++) rays[i] = bench_eye_level_ray(map, &random);
     bench_server server = bench_server_start(options, "--level", map->path);
     bench_server_call(&server, "world.join", hitd_nil());
     bench_server_cast(&server, rays, RAYS, hitd_nil(), answers);
@@ -53,9 +52,7 @@ static void shoot_at_crowd(bench_server *server, const bench_crowd *crowd, size_
     bench_answer answers[SHOTS];
     for (size_t i = 0; i < SHOTS; i++) rays[i] = bench_crowd_shot(crowd, tick, 1, random).ray;
     bench_server_cast(server, rays, SHOTS, hitd_number((double)tick - 0.5), answers);
-    size_t hits = 0;
-    for (size_t i = 0; i < SHOTS; i++) hits += answers[i].entity != 0;
-    if (hits < SHOTS / 5) bench_fail("memory: only %zu of %d rewound rays hit", hits, SHOTS);
+    if (bench_share_on_entities(answers, SHOTS) < 0.2) bench_fail("memory: too few rewound rays hit");
 }
 
 static double peak_with_crowd(const bench_options *options) {
@@ -75,6 +72,31 @@ static double peak_with_crowd(const bench_options *options) {
     return peak;
 }
 
+static void keep_up(hitd_client **players, size_t count) {
+    hitd_error error;
+    for (size_t i = 0; i < count; i++)
+        if (!hitd_update(players[i], i == 0 ? 0.002 : 0, &error)) bench_fail("%s", error.message);
+}
+
+static double cost_of_player(const bench_options *options, bench_transport transport) {
+    bench_server server = bench_server_start(options, NULL, NULL);
+    double before = bench_server_memory(&server);
+    hitd_client *players[PLAYERS];
+    hitd_error error;
+    for (size_t i = 0; i < PLAYERS; i++) {
+        players[i] = bench_server_connect(&server, transport, "player");
+        if (!hitd_call(players[i], "world.join", HITD_MAP({"team", hitd_integer(1)}), &error))
+            bench_fail("%s", error.message);
+        keep_up(players, i + 1);
+    }
+    for (double end = bench_wall_clock() + 1; bench_wall_clock() < end;) keep_up(players, PLAYERS);
+    double cost = (bench_server_peak_memory(&server) - before) / PLAYERS;
+    if (hitd_draw(players[0]).count != PLAYERS) bench_fail("memory: a player does not see its team");
+    for (size_t i = 0; i < PLAYERS; i++) hitd_close(players[i]);
+    bench_server_stop(&server);
+    return cost;
+}
+
 void bench_memory(const bench_options *options) {
     const bench_map *largest = options->maps;
     double most = 0;
@@ -83,6 +105,9 @@ void bench_memory(const bench_options *options) {
         if (peak > most) largest = &options->maps[i];
         most = fmax(most, peak);
     }
-    bench_print_size(most, 32.0 * MEBIBYTE, "the server's peak with a map, %s", largest->name);
-    bench_print_size(peak_with_crowd(options), 64.0 * MEBIBYTE, "the server's peak with %d bodies", BODIES);
+    bench_print_size(most, 32 * BENCH_MEBIBYTE, "the server's peak with a map, %s", largest->name);
+    bench_print_size(peak_with_crowd(options), 64 * BENCH_MEBIBYTE, "the server's peak with %d bodies", BODIES);
+    static const char *const names[BENCH_TRANSPORTS] = {"TCP", "UDP", "WebSocket"};
+    for (bench_transport transport = 0; transport < BENCH_TRANSPORTS; transport++)
+        bench_print_size(cost_of_player(options, transport), 128 * 1024, "a player on %s", names[transport]);
 }

@@ -1,8 +1,11 @@
 // 500,000 eye-level rays on each map, one at a time; the time is for one ray. The peer is Embree's rtcIntersect1, in
 // robust mode, on a tree of high quality. Neither side's build is counted.
 //
+// The land row does the same on a level of 1,000,000 triangles that is made to order.
+//
 // The batch row sends the same rays to a real server over TCP, 50,000 to a `raycast.batch`, and counts that server's
 // user and system time.
+#include "land.h"
 #include "peer_embree.h"
 #include "rows.h"
 #include "server.h"
@@ -44,11 +47,9 @@ static double cast_in_embree(void *context) {
 
 static bench_result race_embree(const bench_options *options, const bench_map *map, ray_work *work,
                                 double (*cast_ours)(void *context)) {
-    work->rays = test_allocate(RAYS, sizeof *work->rays);
+    work->rays = bench_eye_level_rays(map, RAYS);
     work->ours = test_allocate(RAYS, sizeof *work->ours);
     work->theirs = test_allocate(RAYS, sizeof *work->theirs);
-    test_random random = {1};
-    for (size_t i = 0; i < RAYS; i++) work->rays[i] = bench_eye_level_ray(map, &random);
     RTCDevice device = peer_embree_device();
     work->tree = peer_embree_map(device, map->mesh);
 
@@ -75,6 +76,13 @@ static bench_result measure_in_process(const bench_options *options, const bench
 }
 
 void bench_rays(const bench_options *options) { bench_each_map(options, "a ray", measure_in_process); }
+
+void bench_land_rays(const bench_options *options) {
+    bench_map *land = bench_land(100);
+    bench_result result = measure_in_process(options, land);
+    bench_print(&result, "a ray, fine props on wide terrain");
+    bench_maps_free(land, 1);
+}
 
 static bench_result measure_over_socket(const bench_options *options, const bench_map *map) {
     ray_work work = {.server = bench_server_start(options, "--level", map->path)};

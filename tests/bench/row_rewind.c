@@ -36,18 +36,15 @@ static double rewind_in_engine(void *context) {
     side *self = context;
     bench_crowd *crowd = &self->work->crowd;
     hit_world *world = bench_world(NULL, self->work->simd);
-    bench_crowd_spawn(crowd, world);
+    bench_crowd_spawn(crowd, world, &bench_body);
     hit_filter filter = {HIT_ALL_LAYERS};
-    hit_error error = {0};
     double start = 0;
     for (size_t tick = 1, shot = 0; tick < WARM_TICKS + self->ticks; tick++) {
         if (tick == WARM_TICKS) start = bench_clock();
         bench_crowd_move(crowd, world, tick);
         hit_world_record(world);
         for (size_t i = 0; tick >= WARM_TICKS && i < crowd->count; i++, shot++) {
-            hit_moment moment;
-            bench_require(hit_world_moment(world, self->work->shots[shot].tick, &moment, &error), &error);
-            hit_scene scene = hit_world_scene(world, moment);
+            hit_scene scene = bench_scene_at(world, self->work->shots[shot].tick);
             self->answers[shot] = bench_cast(&scene, &self->work->shots[shot].ray, &filter);
         }
     }
@@ -105,11 +102,10 @@ static double rewind_in_peer(void *context) {
 
 static void print_beside(const bench_runner *engine, const bench_runner *peer) {
     const side *ours = engine->context, *theirs = peer->context;
-    size_t bodies = ours->work->crowd.count, shots = bodies * ours->ticks, hits = 0;
-    for (size_t i = 0; i < shots; i++) hits += ours->answers[i].entity != 0;
+    size_t bodies = ours->work->crowd.count, shots = bodies * ours->ticks;
     bench_result result = {engine->seconds, peer->seconds, bench_hash(0, ours->answers, shots * sizeof(bench_answer))};
     snprintf(result.note, sizeof result.note, "%s; %.0f%% hit; %.4f%% differ",
-             theirs->way ? theirs->way->name : "no tree", 100 * (double)hits / (double)shots,
+             theirs->way ? theirs->way->name : "no tree", 100 * bench_share_on_entities(ours->answers, shots),
              100 * bench_check_answers(ours->answers, theirs->answers, bodies * theirs->ticks));
     bench_print(&result, "a rewound tick of %zu, %s", bodies, theirs->way ? "Embree ring" : "loop");
 }

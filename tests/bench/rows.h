@@ -4,8 +4,12 @@
 #include "bench.h"
 
 void bench_rays(const bench_options *options);
+void bench_land_rays(const bench_options *options);
 void bench_batch(const bench_options *options);
 void bench_rewind(const bench_options *options);
 void bench_free_projectiles(const bench_options *options);
 void bench_locked_projectiles(const bench_options *options);
 void bench_memory(const bench_options *options);
+void bench_import(const bench_options *options);
+void bench_shots(const bench_options *options);
+void bench_snapshots(const bench_options *options);

@@ -33,11 +33,13 @@ bench_server bench_server_start(const bench_options *options, const char *flag, 
     close(pipe_ends[1]);
     FILE *output = fdopen(pipe_ends[0], "r");
     char line[256];
-    if (!output || !fgets(line, sizeof line, output) || sscanf(line, "hitd ready tcp=%63s", server.address) != 1)
+    if (!output || !fgets(line, sizeof line, output) ||
+        sscanf(line, "hitd ready tcp=%63s udp=%63s http=%63s", server.addresses[BENCH_TCP], server.addresses[BENCH_UDP],
+               server.addresses[BENCH_WEBSOCKET]) != BENCH_TRANSPORTS)
         bench_fail("%s did not start", program);
     fclose(output);
     if (clock_getcpuclockid(server.process, &server.clock) != 0) bench_fail("cannot read the server's clock");
-    server.host = bench_server_connect(&server, "host");
+    server.host = bench_server_connect(&server, BENCH_TCP, "host");
     return server;
 }
 
@@ -47,9 +49,12 @@ void bench_server_stop(bench_server *server) {
     waitpid(server->process, NULL, 0);
 }
 
-hitd_client *bench_server_connect(const bench_server *server, const char *role) {
+hitd_client *bench_server_connect(const bench_server *server, bench_transport transport, const char *role) {
+    static const char *const schemes[BENCH_TRANSPORTS] = {"tcp", "udp", "ws"};
+    char address[80];
+    snprintf(address, sizeof address, "%s://%s", schemes[transport], server->addresses[transport]);
     hitd_error error;
-    hitd_client *client = hitd_connect(&(hitd_options){server->address, role, .timeout = PATIENCE_SECONDS}, &error);
+    hitd_client *client = hitd_connect(&(hitd_options){address, role, .timeout = PATIENCE_SECONDS}, &error);
     if (!client) bench_fail("%s", error.message);
     return client;
 }

@@ -6,10 +6,12 @@
 #include <hitd/client.h>
 #include <sys/types.h>
 
+typedef enum bench_transport { BENCH_TCP, BENCH_UDP, BENCH_WEBSOCKET, BENCH_TRANSPORTS } bench_transport;
+
 typedef struct bench_server {
     pid_t process;
     clockid_t clock; // of its processor time
-    char address[64];
+    char addresses[BENCH_TRANSPORTS][64];
     hitd_client *host;
 } bench_server;
 
@@ -17,7 +19,7 @@ typedef struct bench_server {
 bench_server bench_server_start(const bench_options *options, const char *flag, const char *value);
 void bench_server_stop(bench_server *server);
 
-hitd_client *bench_server_connect(const bench_server *server, const char *role);
+hitd_client *bench_server_connect(const bench_server *server, bench_transport transport, const char *role);
 
 // A call by the host, which must succeed.
 const hitd_value *bench_server_call(bench_server *server, const char *method, hitd_value fields);
