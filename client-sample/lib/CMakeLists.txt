@@ -6,6 +6,8 @@ list(TRANSFORM from_protocol PREPEND ${PROJECT_SOURCE_DIR}/protocol/)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 hit_layer(client ${sources} ${from_protocol})
 set_target_properties(hit_client PROPERTIES OUTPUT_NAME hitd-client POSITION_INDEPENDENT_CODE ON)
+# Any compiler must be able to link the installed archive.
+set_target_properties(hit_client PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
 target_include_directories(hit_client PUBLIC include)
 target_link_libraries(hit_client PUBLIC hit_protocol PRIVATE PkgConfig::CLIENT_ENET)
 

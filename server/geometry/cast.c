@@ -65,6 +65,10 @@ bool hit_cast_solid(const hit_cast *cast, const hit_shape *solid, hit_touch *tou
     return ball_at(cast, (obstacle){.solid = solid}, hit_solid_nearest(solid, cast->line.origin, cast->radius), touch);
 }
 
+bool hit_cast_solid_from_afar(const hit_cast *cast, const hit_shape *solid, hit_touch *touch) {
+    return within_reach(cast, hit_solid_entry(solid, &cast->line, cast->radius), touch);
+}
+
 bool hit_cast_triangle(const hit_cast *cast, const hit_triangle *triangle, hit_touch *touch) {
     if (cast->radius == 0)
         return within_reach(cast, hit_triangle_entry(triangle, &cast->line, cast->continues ? 0 : HIT_ON_SURFACE),

@@ -20,6 +20,8 @@ typedef struct hit_touch {
 
 // The sides of a prism and the faces of a hull must be cast at as triangles too.
 bool hit_cast_solid(const hit_cast *cast, const hit_shape *solid, hit_touch *touch);
+// The same, and quicker, where the cast is known to start well clear of the solid, and is not sliding.
+bool hit_cast_solid_from_afar(const hit_cast *cast, const hit_shape *solid, hit_touch *touch);
 bool hit_cast_triangle(const hit_cast *cast, const hit_triangle *triangle, hit_touch *touch);
 
 static inline hit_vec3 hit_touch_point(const hit_cast *cast, const hit_touch *touch) {

@@ -3,31 +3,36 @@
 #pragma once
 
 #include "geometry/block.h"
-#include "geometry/tolerance.h"
-#include "geometry/vector.h"
+#include "geometry/quad.h"
 #include "geometry/wide.h"
 
-// The most that a filter's arithmetic moves a point, where no coordinate is larger than `magnitude`.
-static inline double hit_cull_error(double magnitude) { return 1e-6 * magnitude + 4 * HIT_SKIN; }
+// A moving box from where it enters a grid, in that grid's space.
+typedef struct hit_course {
+    hit_quad from, direction;
+    hit_quad inverse; // one over the direction, and finite
+    hit_quad half;
+    float error; // the most that float32 moves a point of this grid, or of the box
+} hit_course;
 
-// A moving box as the box filter sees it: on each axis, when it enters and leaves a slab is linear in the slab's face.
+// A course as the box filter sees it: on each axis, when it enters and leaves a slab is linear in the slab's face.
 typedef struct hit_box_filter {
     wfloat per_step[3], enter[3], leave[3];
-    int near_face[3];
+    unsigned near_face[3];
 } hit_box_filter;
 
-// `origin` is from the corner at which steps start; `inverse` is one over the direction.
-static inline hit_box_filter hit_box_filter_make(hit_vec3 origin, hit_vec3 inverse, hit_vec3 half, hit_vec3 step) {
-    hit_box_filter filter;
-    double error = hit_cull_error(hit_largest(step) * HIT_BOX_STEPS + hit_largest(half));
+// A block's faces are counted in `step`s from `corner`.
+static inline void hit_box_filter_start(hit_box_filter *filter, const hit_course *course, hit_quad corner,
+                                        hit_quad step) {
+    hit_quad offset = (corner - course->from) * course->inverse;
+    hit_quad lead = (course->half + course->error) * q_abs(course->inverse);
+    hit_quad per_step = step * course->inverse, enter = offset - lead, leave = offset + lead;
+    unsigned backwards = q_bits(course->inverse < 0);
     for (int i = 0; i < 3; i++) {
-        double lead = (half.axis[i] + error) * fabs(inverse.axis[i]), offset = -origin.axis[i] * inverse.axis[i];
-        filter.per_step[i] = w_of(step.axis[i] * inverse.axis[i]);
-        filter.enter[i] = w_of(offset - lead);
-        filter.leave[i] = w_of(offset + lead);
-        filter.near_face[i] = inverse.axis[i] < 0;
+        filter->per_step[i] = w_splat(per_step[i]);
+        filter->enter[i] = w_splat(enter[i]);
+        filter->leave[i] = w_splat(leave[i]);
+        filter->near_face[i] = backwards >> i & 1;
     }
-    return filter;
 }
 
 static inline unsigned hit_cull_boxes(const hit_box_filter *filter, const hit_box_block *block, wfloat reach) {
@@ -36,7 +41,7 @@ static inline unsigned hit_cull_boxes(const hit_box_filter *filter, const hit_bo
         wfloat enter = w_splat(0), leave = reach;
         for (int i = 0; i < 3; i++) {
             wfloat near = w_widen(block->faces[filter->near_face[i]][i] + lane);
-            wfloat far = w_widen(block->faces[!filter->near_face[i]][i] + lane);
+            wfloat far = w_widen(block->faces[filter->near_face[i] ^ 1][i] + lane);
             enter = w_max(enter, w_mul_add(near, filter->per_step[i], filter->enter[i]));
             leave = w_min(leave, w_mul_add(far, filter->per_step[i], filter->leave[i]));
         }
@@ -45,47 +50,43 @@ static inline unsigned hit_cull_boxes(const hit_box_filter *filter, const hit_bo
     return bits;
 }
 
-// A moving box as the triangle filters see it. Space is sheared so that it runs straight along its main axis, `w`,
-// and then a triangle is in its way if it covers the point (0, 0) of the other two, `u` and `v`.
+// A course as the triangle filters see it. Space is sheared so that it runs straight along its main axis, `w`, and
+// then a triangle is in its way if it covers the point (0, 0) of the other two, `u` and `v`.
 typedef struct hit_triangle_filter {
-    int u, v, w;
+    size_t u, v, w;
     wfloat shear_u, shear_v, center_u, center_v;
     wfloat half_u, half_v;
     wfloat slack;         // times a triangle's size, the most by which an edge function is off
     wfloat low_w, high_w; // what it covers of the main axis
-    double start_w, speed_w, half_w;
+    float from_w, speed_w, half_w;
 } hit_triangle_filter;
 
-static inline void hit_triangle_filter_limit(hit_triangle_filter *filter, double reach) {
-    double end_w = filter->start_w + reach * filter->speed_w;
-    filter->low_w = w_of(hit_min(filter->start_w, end_w) - filter->half_w);
-    filter->high_w = w_of(hit_max(filter->start_w, end_w) + filter->half_w);
+static inline void hit_triangle_filter_limit(hit_triangle_filter *filter, float reach) {
+    wfloat from = w_splat(filter->from_w), to = w_splat(filter->from_w + reach * filter->speed_w);
+    filter->low_w = w_min(from, to) - w_splat(filter->half_w);
+    filter->high_w = w_max(from, to) + w_splat(filter->half_w);
 }
 
-// `origin` is from the centre of a grid that reaches `extent` from it. Give it a limit before use.
-static inline hit_triangle_filter hit_triangle_filter_make(hit_vec3 origin, hit_vec3 direction, hit_vec3 inverse,
-                                                           hit_vec3 half, double extent) {
-    hit_vec3 speed = hit_abs(direction);
-    int w = (speed.y > speed.x) & (speed.y >= speed.z);
-    w |= ((speed.z > speed.x) & (speed.z > speed.y)) << 1;
-    int u = (w + 1) % 3, v = (w + 2) % 3;
-    double shear_u = -direction.axis[u] * inverse.axis[w], shear_v = -direction.axis[v] * inverse.axis[w];
-    double error = hit_cull_error(extent + hit_largest(half));
-    return (hit_triangle_filter){
-        .u = u,
-        .v = v,
-        .w = w,
-        .shear_u = w_of(shear_u),
-        .shear_v = w_of(shear_v),
-        .center_u = w_of(origin.axis[u] + shear_u * origin.axis[w]),
-        .center_v = w_of(origin.axis[v] + shear_v * origin.axis[w]),
-        .half_u = w_of(half.axis[u] + fabs(shear_u) * half.axis[w] + error),
-        .half_v = w_of(half.axis[v] + fabs(shear_v) * half.axis[w] + error),
-        .slack = w_of(12 * error),
-        .start_w = origin.axis[w],
-        .speed_w = direction.axis[w],
-        .half_w = half.axis[w] + error,
-    };
+// Give it a limit before use.
+static inline void hit_triangle_filter_start(hit_triangle_filter *filter, const hit_course *course) {
+    hit_quad speed = q_abs(course->direction);
+    size_t w = (size_t)__builtin_ctz(q_bits(speed == q_greatest(speed))), u = w == 0, v = 2 - (w == 2);
+    hit_quad shear = -course->direction * course->inverse[w];
+    hit_quad center = course->from + shear * course->from[w];
+    hit_quad half = course->half + q_abs(shear) * course->half[w] + course->error;
+    filter->u = u;
+    filter->v = v;
+    filter->w = w;
+    filter->shear_u = w_splat(shear[u]);
+    filter->shear_v = w_splat(shear[v]);
+    filter->center_u = w_splat(center[u]);
+    filter->center_v = w_splat(center[v]);
+    filter->half_u = w_splat(half[u]);
+    filter->half_v = w_splat(half[v]);
+    filter->slack = w_splat(12 * course->error);
+    filter->from_w = course->from[w];
+    filter->speed_w = course->direction[w];
+    filter->half_w = course->half[w] + course->error;
 }
 
 typedef struct hit_sheared {

@@ -1,5 +1,6 @@
 #include "geometry/entry.h"
 
+#include "geometry/inlining.h"
 #include "geometry/nearest.h"
 #include "geometry/polygon.h"
 #include "geometry/tolerance.h"
@@ -13,38 +14,41 @@ static double square(double value) { return value * value; }
 
 static hit_entry earlier(hit_entry a, hit_entry b) { return a.distance <= b.distance ? a : b; }
 
-// An entry into something round, whose core is nearest at `core`.
-static hit_entry round_entry(const hit_line *line, double distance, hit_vec3 core) {
+// An entry into something round. `outward` goes from its core to where the line enters.
+static hit_entry round_entry(const hit_line *line, double distance, hit_vec3 outward) {
     if (distance < -HIT_SKIN) return MISS;
-    hit_vec3 outward = hit_sub(hit_along(line->origin, line->direction, distance), core);
     return (hit_entry){hit_max(distance, 0), hit_unit_or(outward, hit_negate(line->direction))};
 }
 
 // It works from the line's closest approach: the usual quadratic subtracts squares, which fails far away.
 static hit_entry sphere_entry(hit_vec3 center, double radius, const hit_line *line) {
-    hit_vec3 to = hit_sub(center, line->origin);
-    double closest = hit_dot(to, line->direction);
-    hit_vec3 off = hit_along(to, line->direction, -closest);
+    hit_vec3 from = hit_sub(line->origin, center);
+    double closest = -hit_dot(from, line->direction);
+    hit_vec3 off = hit_along(from, line->direction, closest);
     if (hit_dot(off, off) > square(radius + HIT_SKIN)) return MISS;
-    return round_entry(line, closest - sqrt(hit_max(square(radius) - hit_dot(off, off), 0)), center);
+    double sooner = sqrt(hit_max(square(radius) - hit_dot(off, off), 0));
+    return round_entry(line, closest - sooner, hit_along(off, line->direction, -sooner));
 }
 
 static hit_entry capsule_entry(hit_vec3 a, hit_vec3 b, double radius, const hit_line *line) {
-    double length = hit_distance(a, b);
-    if (length < HIT_SKIN) return sphere_entry(a, radius, line);
-    hit_vec3 axis = hit_scale(hit_sub(b, a), 1 / length), from = hit_sub(line->origin, a);
-    double height = hit_dot(from, axis), climb = hit_dot(line->direction, axis);
+    // Heights are along the axis, from 0 at `a` to 1 at `b`; flat vectors are across it.
+    hit_vec3 axis = hit_sub(b, a), from = hit_sub(line->origin, a);
+    double inverse = 1 / hit_max(hit_dot(axis, axis), 1e-100);
+    double height = hit_dot(from, axis) * inverse, climb = hit_dot(line->direction, axis) * inverse;
     hit_vec3 flat_from = hit_along(from, axis, -height), flat_direction = hit_along(line->direction, axis, -climb);
     double speed_squared = hit_dot(flat_direction, flat_direction);
-    if (speed_squared < square(PARALLEL)) return sphere_entry(climb > 0 ? a : b, radius, line);
-
-    double closest = -hit_dot(flat_from, flat_direction) / speed_squared;
-    hit_vec3 off = hit_along(flat_from, flat_direction, closest);
-    if (hit_dot(off, off) > square(radius + HIT_SKIN)) return MISS;
-    double distance = closest - sqrt(hit_max(square(radius) - hit_dot(off, off), 0) / speed_squared);
-    height += distance * climb;
-    if (height < 0 || height > length) return sphere_entry(height < 0 ? a : b, radius, line);
-    return round_entry(line, distance, hit_along(a, axis, height));
+    if (speed_squared < square(PARALLEL)) {
+        height = -climb;
+    } else {
+        double slowness = 1 / speed_squared, closest = -hit_dot(flat_from, flat_direction) * slowness;
+        hit_vec3 off = hit_along(flat_from, flat_direction, closest);
+        if (hit_dot(off, off) > square(radius + HIT_SKIN)) return MISS;
+        double sooner = sqrt(hit_max(square(radius) - hit_dot(off, off), 0) * slowness);
+        height += (closest - sooner) * climb;
+        if (height >= 0 && height <= 1)
+            return round_entry(line, closest - sooner, hit_along(off, flat_direction, -sooner));
+    }
+    return sphere_entry(height < 0 ? a : b, radius, line);
 }
 
 // The entry into a box about the origin. From inside, its distance is negative.
@@ -52,7 +56,8 @@ static hit_entry slabs_entry(hit_vec3 half, const hit_line *line) {
     double enter = -INFINITY, leave = INFINITY;
     int axis = 0;
     for (int i = 0; i < 3; i++) {
-        double from = line->origin.axis[i], speed = line->direction.axis[i], width = half.axis[i] + HIT_SKIN;
+        double from = hit_axis(line->origin, i), speed = hit_axis(line->direction, i),
+               width = hit_axis(half, i) + HIT_SKIN;
         if (fabs(speed) < square(PARALLEL)) {
             if (fabs(from) > width) return MISS;
             continue;
@@ -65,22 +70,22 @@ static hit_entry slabs_entry(hit_vec3 half, const hit_line *line) {
         }
     }
     if (enter > leave || leave < 0) return MISS;
-    double side = line->direction.axis[axis] > 0 ? -1 : 1;
-    double to_face = (side * half.axis[axis] - line->origin.axis[axis]) / line->direction.axis[axis];
+    double side = hit_axis(line->direction, axis) > 0 ? -1 : 1;
+    double to_face = (side * hit_axis(half, axis) - hit_axis(line->origin, axis)) / hit_axis(line->direction, axis);
     hit_entry entry = {hit_min(to_face, leave), hit_splat(0)};
-    entry.normal.axis[axis] = side;
+    hit_set_axis(&entry.normal, axis, side);
     return entry;
 }
 
-static hit_entry box_edges_entry(hit_vec3 half, double radius, const hit_line *line) {
+HIT_SELDOM static hit_entry box_edges_entry(hit_vec3 half, double radius, const hit_line *line) {
     hit_entry entry = MISS;
     for (int edge = 0; edge < 12; edge++) {
         int axis = edge / 4;
         hit_vec3 a = half;
-        if (edge & 1) a.axis[(axis + 1) % 3] *= -1;
-        if (edge & 2) a.axis[(axis + 2) % 3] *= -1;
+        if (edge & 1) hit_set_axis(&a, (axis + 1) % 3, -hit_axis(half, (axis + 1) % 3));
+        if (edge & 2) hit_set_axis(&a, (axis + 2) % 3, -hit_axis(half, (axis + 2) % 3));
         hit_vec3 b = a;
-        b.axis[axis] *= -1;
+        hit_set_axis(&b, axis, -hit_axis(half, axis));
         entry = earlier(entry, capsule_entry(a, b, radius, line));
     }
     return entry;
@@ -104,7 +109,7 @@ static hit_entry box_entry(const hit_box *box, double radius, const hit_line *li
     return (hit_entry){hit_max(entry.distance, 0), hit_rotate(box->rotation, entry.normal)};
 }
 
-static hit_entry cap_entry(const hit_prism *prism, double radius, const hit_line *line) {
+HIT_SELDOM static hit_entry cap_entry(const hit_prism *prism, double radius, const hit_line *line) {
     double side = line->direction.y < 0 ? 1 : -1;
     double height = side * (line->origin.y - (side > 0 ? prism->top : prism->bottom));
     if (height < 0 || fabs(line->direction.y) < PARALLEL) return MISS;
@@ -126,43 +131,38 @@ hit_entry hit_solid_entry(const hit_shape *solid, const hit_line *line, double r
     }
 }
 
-static hit_entry triangle_edges_entry(const hit_triangle *triangle, double radius, const hit_line *line) {
+HIT_SELDOM static hit_entry triangle_edges_entry(const hit_triangle *triangle, double radius, const hit_line *line) {
     return earlier(capsule_entry(triangle->a, triangle->b, radius, line),
                    earlier(capsule_entry(triangle->b, triangle->c, radius, line),
                            capsule_entry(triangle->c, triangle->a, radius, line)));
 }
 
-// A triangle's plane as a line sees it.
-typedef struct facing_plane {
-    hit_vec3 normal;         // unit length, facing the line
-    double height, approach; // of the origin above the plane; and how fast the line comes down
-} facing_plane;
-
-static facing_plane face_line(const hit_triangle *triangle, hit_vec3 normal, const hit_line *line) {
-    normal = hit_scale(normal, -copysign(1 / hit_length(normal), hit_dot(normal, line->direction)));
-    return (facing_plane){normal, hit_dot(hit_sub(line->origin, triangle->a), normal),
-                          -hit_dot(normal, line->direction)};
-}
-
 hit_entry hit_triangle_entry(const hit_triangle *triangle, const hit_line *line, double blind) {
-    hit_vec3 normal = hit_triangle_normal(triangle);
-    facing_plane plane = face_line(triangle, normal, line);
-    if (plane.height < blind || plane.approach < PARALLEL) return MISS;
-    double distance = plane.height / plane.approach;
-    if (hit_triangle_under(triangle, normal, hit_along(line->origin, line->direction, distance)))
-        return (hit_entry){distance, plane.normal};
+    hit_vec3 to_b = hit_sub(triangle->b, triangle->a), to_c = hit_sub(triangle->c, triangle->a);
+    hit_vec3 from = hit_sub(line->origin, triangle->a), normal = hit_cross(to_b, to_c);
+    // Until the end everything is in units of the normal's length, so that the verdict waits for no square root.
+    double scale_squared = hit_dot(normal, normal), side = -copysign(1, hit_dot(normal, line->direction));
+    double height = side * hit_dot(from, normal), approach = fabs(hit_dot(normal, line->direction));
+    if (height * fabs(height) < square(blind) * scale_squared || square(approach) < square(PARALLEL) * scale_squared)
+        return MISS;
+
+    hit_vec3 turn = hit_cross(from, line->direction);
+    double of_b = side * hit_dot(to_c, turn), of_c = -side * hit_dot(to_b, turn);
+    bool inside = hit_min(hit_min(of_b, of_c), approach - of_b - of_c) >= 0;
     // Passing within the skin of an edge counts, which is what makes a mesh watertight.
-    return (hit_entry){triangle_edges_entry(triangle, 0, line).distance, plane.normal};
+    double distance = inside ? height / approach : triangle_edges_entry(triangle, 0, line).distance;
+    return (hit_entry){distance, hit_scale(normal, side / sqrt(scale_squared))};
 }
 
 hit_entry hit_triangle_ball_entry(const hit_triangle *triangle, const hit_line *line, double radius) {
     hit_vec3 normal = hit_triangle_normal(triangle);
-    facing_plane plane = face_line(triangle, normal, line);
-    if (plane.height < -radius - HIT_SKIN) return MISS;
-    if (plane.height >= radius && plane.approach >= PARALLEL) {
-        double distance = (plane.height - radius) / plane.approach;
+    hit_vec3 facing = hit_scale(normal, -copysign(1 / hit_length(normal), hit_dot(normal, line->direction)));
+    double height = hit_dot(hit_sub(line->origin, triangle->a), facing), approach = -hit_dot(facing, line->direction);
+    if (height < -radius - HIT_SKIN) return MISS;
+    if (height >= radius && approach >= PARALLEL) {
+        double distance = (height - radius) / approach;
         if (hit_triangle_under(triangle, normal, hit_along(line->origin, line->direction, distance)))
-            return (hit_entry){distance, plane.normal};
+            return (hit_entry){distance, facing};
     }
     return triangle_edges_entry(triangle, radius, line);
 }

@@ -1,5 +1,6 @@
 #include "geometry/nearest.h"
 
+#include "geometry/inlining.h"
 #include "geometry/polygon.h"
 
 #include <assert.h>
@@ -51,15 +52,16 @@ static hit_nearest capsule_nearest(const hit_capsule *capsule, hit_vec3 point) {
 static hit_nearest box_nearest(const hit_box *box, hit_vec3 point) {
     hit_vec3 local = hit_unrotate(box->rotation, hit_sub(point, box->center));
     hit_vec3 past = hit_along(hit_abs(local), box->size, -0.5), offset, face = hit_splat(0);
-    for (int i = 0; i < 3; i++) offset.axis[i] = copysign(hit_max(past.axis[i], 0), local.axis[i]);
+    for (int i = 0; i < 3; i++) hit_set_axis(&offset, i, copysign(hit_max(hit_axis(past, i), 0), hit_axis(local, i)));
     int axis = past.y >= past.x && past.y >= past.z ? 1 : past.x >= past.z ? 0 : 2;
-    face.axis[axis] = local.axis[axis] < 0 ? -1 : 1;
-    hit_nearest nearest = past.axis[axis] > 0 ? at_offset(offset, 0, face) : (hit_nearest){past.axis[axis], face};
+    hit_set_axis(&face, axis, hit_axis(local, axis) < 0 ? -1 : 1);
+    hit_nearest nearest =
+        hit_axis(past, axis) > 0 ? at_offset(offset, 0, face) : (hit_nearest){hit_axis(past, axis), face};
     nearest.normal = hit_rotate(box->rotation, nearest.normal);
     return nearest;
 }
 
-static hit_nearest prism_nearest(const hit_prism *prism, hit_vec3 point, double limit) {
+HIT_SELDOM static hit_nearest prism_nearest(const hit_prism *prism, hit_vec3 point, double limit) {
     double above = point.y - prism->top, below = prism->bottom - point.y;
     hit_nearest cap = {hit_max(above, below), hit_vec(0, above >= below ? 1 : -1, 0)};
     if (cap.distance > limit) return cap;
@@ -70,7 +72,7 @@ static hit_nearest prism_nearest(const hit_prism *prism, hit_vec3 point, double 
     return cap.distance >= side.distance ? cap : side;
 }
 
-static hit_nearest hull_nearest(const hit_mesh *hull, hit_vec3 point, double limit) {
+HIT_SELDOM static hit_nearest hull_nearest(const hit_mesh *hull, hit_vec3 point, double limit) {
     hit_nearest plane = {-INFINITY, UP};
     for (size_t i = 0; i < hull->triangle_count && plane.distance <= limit; i++) {
         hit_triangle face = hit_mesh_triangle(hull, i);

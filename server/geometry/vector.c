@@ -1,6 +1,8 @@
 #include "geometry/vector.h"
 
-static double quat_dot(hit_quat a, hit_quat b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
+#include "geometry/inlining.h"
+
+static double quat_dot(hit_quat a, hit_quat b) { return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w); }
 
 static hit_quat quat_mix(hit_quat a, double of_a, hit_quat b, double of_b) {
     return (hit_quat){a.x * of_a + b.x * of_b, a.y * of_a + b.y * of_b, a.z * of_a + b.z * of_b,
@@ -25,21 +27,22 @@ static double chord_squared(hit_quat a, hit_quat b) {
 
 double hit_quat_angle(hit_quat a, hit_quat b) { return 4 * asin(sqrt(chord_squared(a, b)) / 2); }
 
-// sin(t * arc) / arc, by its series.
-static double small_sine(double t, double arc_squared) {
-    double x2 = t * t * arc_squared;
-    return t * (1 - x2 * (1.0 / 6) * (1 - x2 * (1.0 / 20)));
+// sin(t * arc) / sin(arc), by its series in 1 - cos(arc).
+static double small_weight(double t, double versine) {
+    double t2 = t * t;
+    return t + t * versine * (1 - t2) * (1.0 / 3 + versine * (4 - t2) * (1.0 / 30));
+}
+
+HIT_SELDOM static hit_quat slerp_far(hit_quat a, hit_quat b, double side, double t) {
+    double arc = hit_quat_angle(a, b) / 2;
+    return hit_quat_normalize(quat_mix(a, sin((1 - t) * arc), b, side * sin(t * arc)));
 }
 
 hit_quat hit_slerp(hit_quat a, hit_quat b, double t) {
-    double side = quat_dot(a, b) < 0 ? -1 : 1;
-    double chord2 = chord_squared(a, b);
-    if (chord2 < 0.01) { // A usual tick's turn, for which the series are right to 1e-9.
-        double arc2 = chord2 * (1 + chord2 * (1.0 / 12));
-        return hit_quat_normalize(quat_mix(a, small_sine(1 - t, arc2), b, side * small_sine(t, arc2)));
-    }
-    double arc = hit_quat_angle(a, b) / 2;
-    return hit_quat_normalize(quat_mix(a, sin((1 - t) * arc), b, side * sin(t * arc)));
+    double cosine = quat_dot(a, b), side = copysign(1, cosine), versine = 1 - fabs(cosine);
+    if (versine > 0.005) return slerp_far(a, b, side, t);
+    // A usual tick's turn, for which the series is right to 1e-8.
+    return hit_quat_refine(quat_mix(a, small_weight(1 - t, versine), b, side * small_weight(t, versine)));
 }
 
 hit_bounds hit_bounds_rotate(hit_bounds bounds, hit_quat rotation) {

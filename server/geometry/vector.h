@@ -4,11 +4,9 @@
 #include <math.h>
 #include <stdbool.h>
 
-typedef union hit_vec3 {
-    struct {
-        double x, y, z;
-    };
-    double axis[3];
+// No union with an array: that would keep the compiler from holding a vector in registers.
+typedef struct hit_vec3 {
+    double x, y, z;
 } hit_vec3;
 
 typedef struct hit_quat {
@@ -25,14 +23,14 @@ typedef struct hit_bounds {
 } hit_bounds;
 
 #define HIT_NO_ROTATION ((hit_quat){0, 0, 0, 1})
-#define HIT_EMPTY_BOUNDS ((hit_bounds){{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}})
+#define HIT_EMPTY_BOUNDS ((hit_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
 // Unlike fmin and fmax, these compile to one instruction.
 static inline double hit_min(double a, double b) { return a < b ? a : b; }
 static inline double hit_max(double a, double b) { return a > b ? a : b; }
 static inline double hit_clamp(double value, double low, double high) { return hit_min(hit_max(value, low), high); }
 
-static inline hit_vec3 hit_vec(double x, double y, double z) { return (hit_vec3){{x, y, z}}; }
+static inline hit_vec3 hit_vec(double x, double y, double z) { return (hit_vec3){x, y, z}; }
 static inline hit_vec3 hit_splat(double value) { return hit_vec(value, value, value); }
 static inline hit_vec3 hit_add(hit_vec3 a, hit_vec3 b) { return hit_vec(a.x + b.x, a.y + b.y, a.z + b.z); }
 static inline hit_vec3 hit_sub(hit_vec3 a, hit_vec3 b) { return hit_vec(a.x - b.x, a.y - b.y, a.z - b.z); }
@@ -43,6 +41,13 @@ static inline double hit_largest(hit_vec3 v) { return hit_max(hit_max(v.x, v.y),
 static inline double hit_dot(hit_vec3 a, hit_vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline double hit_length(hit_vec3 v) { return sqrt(hit_dot(v, v)); }
 static inline double hit_distance(hit_vec3 a, hit_vec3 b) { return hit_length(hit_sub(a, b)); }
+
+// Axis 0 is X, 1 is Y and 2 is Z.
+static inline double hit_axis(hit_vec3 v, int axis) { return (const double[]){v.x, v.y, v.z}[axis]; }
+
+static inline void hit_set_axis(hit_vec3 *v, int axis, double value) {
+    *v = hit_vec(axis == 0 ? value : v->x, axis == 1 ? value : v->y, axis == 2 ? value : v->z);
+}
 
 static inline hit_vec3 hit_cross(hit_vec3 a, hit_vec3 b) {
     return hit_vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
@@ -79,6 +84,13 @@ static inline hit_vec3 hit_to_local(const hit_pose *pose, hit_vec3 point) {
 // The rotation by `b` and then by `a`.
 hit_quat hit_quat_multiply(hit_quat a, hit_quat b);
 hit_quat hit_quat_normalize(hit_quat q);
+
+// The same, and quicker, for one whose length is within a millionth of 1: a step of Newton's method.
+static inline hit_quat hit_quat_refine(hit_quat q) {
+    double inverse = 1.5 - 0.5 * ((q.x * q.x + q.y * q.y) + (q.z * q.z + q.w * q.w));
+    return (hit_quat){q.x * inverse, q.y * inverse, q.z * inverse, q.w * inverse};
+}
+
 // The turn from `a` to `b` along the shorter arc, in radians.
 double hit_quat_angle(hit_quat a, hit_quat b);
 hit_quat hit_slerp(hit_quat a, hit_quat b, double t);

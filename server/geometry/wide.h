@@ -89,7 +89,6 @@ static inline unsigned w_bits(wmask mask) { return mask; }
 #endif
 
 // GCC and Clang give every one of these types the operators +, - and *.
-static inline wfloat w_of(double value) { return w_splat((float)value); }
 static inline wfloat w_abs(wfloat a) { return w_max(a, -a); }
 static inline wfloat w_min3(wfloat a, wfloat b, wfloat c) { return w_min(w_min(a, b), c); }
 static inline wfloat w_max3(wfloat a, wfloat b, wfloat c) { return w_max(w_max(a, b), c); }

@@ -8,7 +8,7 @@ typedef struct hit_affine {
     hit_vec3 origin;
 } hit_affine;
 
-#define HIT_NO_TRANSFORM ((hit_affine){{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}})
+#define HIT_NO_TRANSFORM ((hit_affine){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}})
 
 static inline hit_vec3 hit_affine_vector(const hit_affine *affine, hit_vec3 v) {
     return hit_along(hit_along(hit_scale(affine->x, v.x), affine->y, v.y), affine->z, v.z);

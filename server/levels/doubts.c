@@ -51,11 +51,8 @@ static passage pass_through(const hit_mesh *mesh, hit_vec3 from, hit_vec3 direct
 // does that too, so one that faces inwards does not count, nor does a roomy one around the whole level.
 static bool is_walled_in(const hit_mesh *mesh, hit_vec3 point, bool holds_level) {
     // Slightly askew, to miss the edges of a level that is built on a grid.
-    static const hit_vec3 ways[] = {{{1, 0.0013, 0.0007}},
-                                    {{-1, 0.0011, 0.0017}},
-                                    {{0.0019, 0.0005, 1}},
-                                    {{0.0003, 0.0023, -1}},
-                                    {{0.0029, 1, 0.0013}}};
+    static const hit_vec3 ways[] = {
+        {1, 0.0013, 0.0007}, {-1, 0.0011, 0.0017}, {0.0019, 0.0005, 1}, {0.0003, 0.0023, -1}, {0.0029, 1, 0.0013}};
     enum { WAY_COUNT = sizeof ways / sizeof *ways };
     double room[WAY_COUNT];
     bool faces_inwards = true;

@@ -89,7 +89,7 @@ static bool write_box(const drawing *page, const hit_box *box) {
     hit_vec3 corners[BOX_CORNERS];
     for (int i = 0; i < BOX_CORNERS; i++) {
         for (int axis = 0; axis < 3; axis++)
-            corners[i].axis[axis] = box->size.axis[axis] * (i >> axis & 1 ? 0.5 : -0.5);
+            hit_set_axis(&corners[i], axis, hit_axis(box->size, axis) * (i >> axis & 1 ? 0.5 : -0.5));
         corners[i] = hit_to_world(&(hit_pose){box->center, box->rotation}, corners[i]);
     }
     return write_shadow(page, corners, BOX_CORNERS);

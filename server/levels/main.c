@@ -65,7 +65,7 @@ static bool read_up(const char *text, hit_vec3 *up, hit_error *error) {
     int axis = tolower((unsigned char)*letter) - 'x';
     if (axis < 0 || axis > 2 || letter[1]) return hit_fail(error, HIT_INVALID, "--up: \"%s\" is not x, y or z", text);
     *up = hit_splat(0);
-    up->axis[axis] = *text == '-' ? -1 : 1;
+    hit_set_axis(up, axis, *text == '-' ? -1 : 1);
     return true;
 }
 

@@ -11,7 +11,7 @@ static double to_millimetre(double metres) { return rint(metres * 1000) / 1000 +
 
 static void write_vector(FILE *out, const char *before, hit_vec3 v, const char *between) {
     for (int axis = 0; axis < 3; axis++)
-        fprintf(out, "%s%.9g", axis == 0 ? before : between, to_millimetre(v.axis[axis]));
+        fprintf(out, "%s%.9g", axis == 0 ? before : between, to_millimetre(hit_axis(v, axis)));
 }
 
 static void write_counts(FILE *out, const hit_draft *draft) {

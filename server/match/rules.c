@@ -140,8 +140,8 @@ static bool check_player(void *record, hit_error *error) {
 }
 
 static const hit_hitbox default_hitboxes[] = {
-    {{HIT_CAPSULE, .capsule = {{{0, 0.3, 0}}, {{0, 1.1, 0}}, 0.3}}, "body", 1},
-    {{HIT_SPHERE, .sphere = {{{0, 1.6, 0}}, 0.2}}, "head", 2},
+    {{HIT_CAPSULE, .capsule = {{0, 0.3, 0}, {0, 1.1, 0}, 0.3}}, "body", 1},
+    {{HIT_SPHERE, .sphere = {{0, 1.6, 0}, 0.2}}, "head", 2},
 };
 
 static const hit_weapon default_weapons[] = {

@@ -1,6 +1,6 @@
 #include "world/agenda.h"
 
-#include <stdlib.h>
+#include "world/resize.h"
 
 typedef struct hit_wheel_link {
     double tick;
@@ -14,13 +14,15 @@ bool hit_agenda_reserve(hit_agenda *agenda, size_t slots) {
     for (int32_t head = 0; !agenda->links && head < HIT_WHEEL_TICKS; head++)
         links[head].before = links[head].after = head;
     agenda->links = links;
-    hit_due *heap = realloc(agenda->heap, slots * sizeof *heap);
-    if (heap) agenda->heap = heap;
-    return heap != NULL;
+    bool ok = true;
+    agenda->run = hit_resized(agenda->run, slots, sizeof(hit_due), &ok);
+    agenda->heap = hit_resized(agenda->heap, slots, sizeof(hit_due), &ok);
+    return ok;
 }
 
 void hit_agenda_free(hit_agenda *agenda) {
     free(agenda->links);
+    free(agenda->run);
     free(agenda->heap);
     *agenda = (hit_agenda){0};
 }
@@ -59,17 +61,31 @@ static void sift_up(hit_due *heap, size_t at, hit_due due) {
     heap[at] = due;
 }
 
-void hit_agenda_push(hit_agenda *agenda, hit_due due) { sift_up(agenda->heap, agenda->heap_count++, due); }
+void hit_agenda_push(hit_agenda *agenda, hit_due due) {
+    if (agenda->run_next == agenda->run_count) agenda->run_next = agenda->run_count = 0;
+    bool in_order = agenda->run_count == 0 || precedes(agenda->run[agenda->run_count - 1], due);
+    if (in_order && agenda->run_next == 0)
+        agenda->run[agenda->run_count++] = due;
+    else
+        sift_up(agenda->heap, agenda->heap_count++, due);
+}
 
-bool hit_agenda_pop(hit_agenda *agenda, hit_due *due) {
-    if (agenda->heap_count == 0) return false;
-    hit_due *heap = agenda->heap;
+static hit_due pop_heap(hit_agenda *agenda) {
+    hit_due *heap = agenda->heap, first = heap[0];
     size_t count = --agenda->heap_count, at = 0;
-    *due = heap[0];
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
         child += precedes(heap[child + 1], heap[child]);
         heap[at] = heap[child];
     }
     if (at < count) sift_up(heap, at, heap[count]);
-    return true;
+    return first;
+}
+
+bool hit_agenda_pop(hit_agenda *agenda, hit_due *due) {
+    bool in_run = agenda->run_next<agenda->run_count, in_heap = agenda->heap_count> 0;
+    if (in_run && (!in_heap || precedes(agenda->run[agenda->run_next], agenda->heap[0])))
+        *due = agenda->run[agenda->run_next++];
+    else if (in_heap)
+        *due = pop_heap(agenda);
+    return in_run || in_heap;
 }

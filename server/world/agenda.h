@@ -16,8 +16,8 @@ typedef struct hit_due {
 // Zeroed, it is empty. It holds at most one entry for each slot.
 typedef struct hit_agenda {
     struct hit_wheel_link *links; // the wheel's own heads, and then one for each slot
-    hit_due *heap;
-    size_t heap_count;
+    hit_due *run, *heap;          // what comes due in order, as a volley does, needs no sorting
+    size_t run_next, run_count, heap_count;
 } hit_agenda;
 
 bool hit_agenda_reserve(hit_agenda *agenda, size_t slots);

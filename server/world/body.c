@@ -60,18 +60,20 @@ void hit_body_release(hit_kept_body *kept) {
     if (--kept->holders == 0) free(kept);
 }
 
-static bool passes_wide(const hit_cast *cast, const hit_sphere *sphere) {
-    hit_vec3 off = hit_cross(hit_sub(sphere->center, cast->line.origin), cast->line.direction);
+// The sphere round a hitbox rules out most casts, and shows that most others need no rule for how they start.
+static bool cast_at_hitbox(const hit_cast *cast, const hit_shape *shape, const hit_sphere *sphere, hit_touch *touch) {
+    hit_vec3 to = hit_sub(sphere->center, cast->line.origin), off = hit_cross(to, cast->line.direction);
     double reach = sphere->radius + cast->radius + 2 * HIT_ON_SURFACE;
-    return hit_dot(off, off) > reach * reach;
+    if (hit_dot(off, off) > reach * reach) return false;
+    bool afar = hit_dot(to, to) > reach * reach && !cast->sliding;
+    return afar ? hit_cast_solid_from_afar(cast, shape, touch) : hit_cast_solid(cast, shape, touch);
 }
 
 int32_t hit_body_cast(const hit_body *body, const hit_cast *cast, hit_touch *touch) {
     int32_t nearest = -1;
     for (size_t i = 0; i < body->def.hitbox_count; i++) {
         hit_touch candidate;
-        if (passes_wide(cast, &hit_kept(body)->spheres[i])) continue;
-        if (!hit_cast_solid(cast, &body->def.hitboxes[i].shape, &candidate)) continue;
+        if (!cast_at_hitbox(cast, &body->def.hitboxes[i].shape, &hit_kept(body)->spheres[i], &candidate)) continue;
         if (nearest >= 0 && !hit_touch_precedes(&candidate, touch)) continue;
         *touch = candidate;
         nearest = (int32_t)i;

@@ -8,59 +8,56 @@ enum {
     MOST_CELLS_PER_ITEM = 4, // on average; past it the cells are made larger
 };
 
-// An item in steps across its grid, which is all that the rest of the build needs.
-typedef struct stepped_item {
-    uint16_t faces[2][3];
-    hit_cell_range cells;
-} stepped_item;
-
-typedef struct ruler {
-    hit_vec3 corner, steps_per_metre, cells_per_metre;
-} ruler;
-
-static ruler ruler_of(const hit_grid *grid) {
-    hit_vec3 step = hit_grid_box_step(grid);
-    return (ruler){grid->corner, hit_vec(1 / step.x, 1 / step.y, 1 / step.z), grid->cells_per_metre};
+// An item's bounds, measured from the grid's corner. They lie within the cells, so nothing needs clamping.
+static hit_item from_corner(const hit_grid *grid, hit_quad center, const hit_item *item) {
+    return (hit_item){item->low - center - grid->corner - grid->error, item->high - center - grid->corner + grid->error,
+                      item->id};
 }
 
-// The item is within the grid's bounds, so nothing needs clamping.
-static inline stepped_item measure(const ruler *by, const hit_item *item) {
-    stepped_item stepped;
-    for (int i = 0; i < 3; i++) {
-        double low = item->low[i] - by->corner.axis[i], high = item->high[i] - by->corner.axis[i];
-        stepped.faces[0][i] = (uint16_t)(low * by->steps_per_metre.axis[i]);
-        stepped.faces[1][i] = (uint16_t)(high * by->steps_per_metre.axis[i] + 1);
-        stepped.cells.first[i] = (int)(low * by->cells_per_metre.axis[i]);
-        stepped.cells.last[i] = (int)(high * by->cells_per_metre.axis[i]);
+typedef void cell_action(hit_grid *grid, int cell, const hit_item *item);
+
+// Returns how many cells the item is in.
+static inline size_t for_each_cell(hit_grid *grid, const hit_item *item, cell_action *action) {
+    hit_int_quad first = q_truncate(item->low * grid->cells_per_metre),
+                 last = q_truncate(item->high * grid->cells_per_metre);
+    if (q_bits(first == last) == Q_ALL) {
+        action(grid, hit_grid_cell(grid, first[0], first[1], first[2]), item);
+        return 1;
     }
-    return stepped;
+    size_t count = 0;
+    for (int z = first[2]; z <= last[2]; z++)
+        for (int y = first[1]; y <= last[1]; y++)
+            for (int x = first[0]; x <= last[0]; x++, count++) action(grid, hit_grid_cell(grid, x, y, z), item);
+    return count;
+}
+
+static inline void count_lane(hit_grid *grid, int cell, const hit_item *item) {
+    (void)item;
+    grid->starts[cell]++;
 }
 
 // Leaves in `starts` where each cell's lanes end. False if the items are too large for these cells.
 static bool count_lanes(hit_grid *grid, const hit_item *items, size_t count) {
-    size_t cell_count = hit_grid_cell_count(grid), lanes = 0;
-    ruler by = ruler_of(grid);
-    if (cell_count == 1) grid->starts[0] = (uint32_t)count;
-    for (size_t n = 0; n < count && cell_count > 1; n++) {
-        hit_cell_range cells = measure(&by, &items[n]).cells;
-        for (int z = cells.first[2]; z <= cells.last[2]; z++)
-            for (int y = cells.first[1]; y <= cells.last[1]; y++)
-                for (int x = cells.first[0]; x <= cells.last[0]; x++, lanes++)
-                    grid->starts[hit_grid_cell(grid, x, y, z)]++;
+    hit_quad center = q_of(grid->center);
+    if (grid->cell_count == 1) grid->starts[0] = (uint32_t)count;
+    for (size_t n = 0, lanes = 0; n < count && grid->cell_count > 1; n++) {
+        hit_item item = from_corner(grid, center, &items[n]);
+        lanes += for_each_cell(grid, &item, count_lane);
         if (lanes > MOST_CELLS_PER_ITEM * count) return false;
     }
-    for (size_t cell = 1; cell <= cell_count; cell++) grid->starts[cell] += grid->starts[cell - 1];
+    for (size_t cell = 1; cell <= grid->cell_count; cell++) grid->starts[cell] += grid->starts[cell - 1];
     return true;
 }
 
-static inline void put(hit_grid *grid, int cell, const stepped_item *stepped, uint32_t id) {
+static inline void put(hit_grid *grid, int cell, const hit_item *item) {
+    hit_int_quad low = q_truncate(item->low / grid->box_step), high = q_truncate(item->high / grid->box_step) + 1;
     uint32_t lane = --grid->starts[cell];
     hit_box_block *block = &grid->boxes[lane / HIT_BLOCK];
     for (int i = 0; i < 3; i++) {
-        block->faces[0][i][lane % HIT_BLOCK] = stepped->faces[0][i];
-        block->faces[1][i][lane % HIT_BLOCK] = stepped->faces[1][i];
+        block->faces[0][i][lane % HIT_BLOCK] = (uint16_t)low[i];
+        block->faces[1][i][lane % HIT_BLOCK] = (uint16_t)high[i];
     }
-    block->ids[lane % HIT_BLOCK] = id;
+    block->ids[lane % HIT_BLOCK] = item->id;
 }
 
 // A counting sort. Neighbouring cells share blocks, so that a grid a tick wastes no memory on padding.
@@ -68,21 +65,17 @@ static bool fill(hit_grid *grid, const hit_item *items, size_t count, const void
     (void)context;
     double cell_size = count > ONE_CELL_ITEMS ? hit_grid_size_for(grid, (double)count / ITEMS_PER_CELL) : INFINITY;
     do {
-        if (!hit_grid_divide(grid, cell_size)) return false;
+        if (!hit_grid_divide(grid, q_splat((float)cell_size))) return false;
         cell_size *= 1.5;
     } while (!count_lanes(grid, items, count));
 
-    size_t block_count = (grid->starts[hit_grid_cell_count(grid)] + HIT_BLOCK - 1) / HIT_BLOCK;
+    size_t block_count = (grid->starts[grid->cell_count] + HIT_BLOCK - 1) / HIT_BLOCK;
     if (!hit_grid_reserve_blocks(grid, block_count * sizeof(hit_box_block))) return false;
     memset(&grid->boxes[block_count - 1], 0, sizeof(hit_box_block));
-    ruler by = ruler_of(grid);
+    hit_quad center = q_of(grid->center);
     for (size_t n = count; n-- > 0;) {
-        stepped_item stepped = measure(&by, &items[n]);
-        hit_cell_range cells = stepped.cells;
-        for (int z = cells.first[2]; z <= cells.last[2]; z++)
-            for (int y = cells.first[1]; y <= cells.last[1]; y++)
-                for (int x = cells.first[0]; x <= cells.last[0]; x++)
-                    put(grid, hit_grid_cell(grid, x, y, z), &stepped, items[n].id);
+        hit_item item = from_corner(grid, center, &items[n]);
+        for_each_cell(grid, &item, put);
     }
     return true;
 }

@@ -1,13 +1,15 @@
 #include "world/flight.h"
 
+#include "geometry/inlining.h"
 #include "world/search.h"
 
 // A curve is cast as chords that stray no farther from it than this.
 #define FINEST_SAG 1e-5
-// Chords that stray farther than this are halved unasked: a ball that thick would touch too much to tell anything.
+// A ball thicker than this would touch too much to tell anything.
 #define COARSEST_SAG 0.1
 
-enum { MOST_HALVINGS = 24 };
+// How a stride changes when its thick ball touches something, and when it is clear.
+enum { SHORTEN_BY = 32, LENGTHEN_BY = 2 };
 
 hit_vec3 hit_path_point(const hit_path *path, double t) {
     return t == 1 ? path->to : hit_along(hit_lerp(path->from, path->to, t), path->bulge, 4 * t * (1 - t));
@@ -37,6 +39,10 @@ static hit_cast cast_along(const chord *piece, double radius) {
                       .radius = radius};
 }
 
+static double t_along(const chord *piece, const hit_cast *cast, double distance) {
+    return piece->t[0] + (cast->reach > 0 ? (piece->t[1] - piece->t[0]) * distance / cast->reach : 0);
+}
+
 static bool chord_hits(const curve *flight, const chord *piece, hit_impact *impact) {
     hit_cast cast = cast_along(piece, flight->flyer->radius);
     double lasts = piece->t[1] - piece->t[0];
@@ -44,30 +50,35 @@ static bool chord_hits(const curve *flight, const chord *piece, hit_impact *impa
     cast.sliding = flight->flyer->sliding;
     cast.span = lasts > 0 ? cast.reach * (1 - piece->t[0]) / lasts : 0;
     if (!flight->cast(flight, &cast, &impact->contact)) return false;
-    impact->t = piece->t[0] + (cast.reach > 0 ? lasts * impact->contact.distance / cast.reach : 0);
+    impact->t = t_along(piece, &cast, impact->contact.distance);
     return true;
 }
 
-// Halves the curve only where a ball thick enough to hold it touches something, so a miss is quick and a hit exact.
-static bool follow(const curve *flight, double from_t, double to_t, double sag, hit_impact *impact) {
-    chord pending[MOST_HALVINGS + 1];
-    pending[0] = (chord){{from_t, to_t}, {flight->point(flight, from_t), flight->point(flight, to_t)}, sag};
-    for (int count = 1; count > 0;) {
-        chord piece = pending[--count];
-        if (piece.sag <= FINEST_SAG || count == MOST_HALVINGS) {
+// Strides along with a ball thick enough to hold the curve, and casts exact chords only from where that touches
+// something. So a miss is quick, and a hit exact. A stride of `t` sags by `bend` times its square.
+static inline bool follow(const curve *flight, double t, double end_t, double bend, hit_impact *impact) {
+    double shortest = bend > 0 ? sqrt(FINEST_SAG / bend) : 1, longest = shortest * sqrt(COARSEST_SAG / FINEST_SAG);
+    hit_vec3 from = flight->point(flight, t);
+    for (double stride = hit_min(longest, end_t - t);;) {
+        double next_t = hit_min(t + stride, end_t);
+        if (end_t - next_t < 1e-3 * stride) next_t = end_t;
+        chord piece = {{t, next_t}, {from, flight->point(flight, next_t)}, bend * (next_t - t) * (next_t - t)};
+        if (stride <= shortest) {
             if (chord_hits(flight, &piece, impact)) return true;
-            continue;
+        } else {
+            hit_cast thick = cast_along(&piece, flight->flyer->radius + piece.sag + FINEST_SAG);
+            if (flight->cast(flight, &thick, &impact->contact)) {
+                t = t_along(&piece, &thick, impact->contact.distance);
+                from = flight->point(flight, t);
+                stride = hit_max(stride / SHORTEN_BY, shortest);
+                continue;
+            }
         }
-        if (piece.sag <= COARSEST_SAG) {
-            hit_cast thick = cast_along(&piece, flight->flyer->radius + piece.sag);
-            if (!flight->cast(flight, &thick, &impact->contact)) continue;
-        }
-        double t = (piece.t[0] + piece.t[1]) / 2;
-        hit_vec3 middle = flight->point(flight, t);
-        pending[count++] = (chord){{t, piece.t[1]}, {middle, piece.end[1]}, piece.sag / 4};
-        pending[count++] = (chord){{piece.t[0], t}, {piece.end[0], middle}, piece.sag / 4};
+        if (next_t == end_t) return false;
+        t = next_t;
+        from = piece.end[1];
+        stride = hit_min(stride * LENGTHEN_BY, longest);
     }
-    return false;
 }
 
 static void measure_from_start(const hit_flyer *flyer, hit_impact *impact) {
@@ -143,13 +154,13 @@ static bool part_near_origin(hit_vec3 from, hit_vec3 travel, double reach, doubl
     return part[0] <= part[1];
 }
 
-static void try_entity(hit_search *search, hit_motion motion) {
+HIT_FLATTEN static void try_entity(hit_search *search, hit_motion motion) {
     leg_search *flight = (leg_search *)search;
     const hit_leg *leg = flight->leg;
     const chord *whole = flight->whole;
     hit_vec3 from = hit_sub(whole->end[0], hit_lerp(motion.from->position, motion.to->position, leg->fraction[0]));
     hit_vec3 to = hit_sub(whole->end[1], hit_lerp(motion.from->position, motion.to->position, leg->fraction[1]));
-    double reach = motion.from->kept->reach + flight->flyer->radius + whole->sag + HIT_CELL_MARGIN, part[2];
+    double reach = motion.from->kept->reach + flight->flyer->radius + whole->sag + HIT_BOUNDS_MARGIN, part[2];
     if (!part_near_origin(from, hit_sub(to, from), reach, part)) return;
 
     // A curve strays from its chord by an eighth of its acceleration at most. In a turning entity's space there are
@@ -161,25 +172,26 @@ static void try_entity(hit_search *search, hit_motion motion) {
         sag += turn * (turn * (reach + whole->sag) + 2 * (hit_distance(from, to) + 4 * whole->sag)) / 8;
     }
     entity_curve entity = {{flight->flyer, point_in_entity, cast_at_entity}, leg, motion};
-    double lasts = leg->t[1] - leg->t[0], share = part[1] - part[0];
+    double lasts = leg->t[1] - leg->t[0], tie = 1e-9 * lasts;
+    double from_t = leg->t[0] + part[0] * lasts, to_t = leg->t[0] + part[1] * lasts;
+    if (flight->found) to_t = hit_min(to_t, flight->first->t + tie);
     hit_impact impact;
-    if (!follow(&entity.curve, leg->t[0] + part[0] * lasts, leg->t[0] + part[1] * lasts, sag * share * share, &impact))
-        return;
+    if (from_t > to_t || !follow(&entity.curve, from_t, to_t, lasts > 0 ? sag / (lasts * lasts) : 0, &impact)) return;
 
     if (flight->found) {
         double lead = flight->first->t - impact.t;
-        bool tie = fabs(lead) <= 1e-9 * lasts;
-        if (tie ? impact.contact.body->id > flight->first->contact.body->id : lead < 0) return;
+        if (fabs(lead) <= tie ? impact.contact.body->id > flight->first->contact.body->id : lead < 0) return;
     }
     hit_pose pose = pose_at(&entity, impact.t);
     impact.contact.point = hit_to_world(&pose, impact.contact.point);
     impact.contact.normal = hit_rotate(pose.rotation, impact.contact.normal);
     *flight->first = impact;
     flight->found = true;
+    if (lasts > 0) search->probe.reach = hit_distance(whole->end[0], whole->end[1]) * (impact.t - leg->t[0]) / lasts;
 }
 
-bool hit_flight_meets_entity(const hit_scene *scene, const hit_flyer *flyer, const hit_leg *leg,
-                             const hit_filter *filter, hit_impact *impact) {
+HIT_FLATTEN bool hit_flight_meets_entity(const hit_scene *scene, const hit_flyer *flyer, const hit_leg *leg,
+                                         const hit_filter *filter, hit_impact *impact) {
     double lasts = leg->t[1] - leg->t[0];
     chord whole = {{leg->t[0], leg->t[1]},
                    {hit_path_point(&flyer->path, leg->t[0]), hit_path_point(&flyer->path, leg->t[1])},

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-// The cells reach this far past the bounds, so that a walk clipped to the bounds never steps out of them.
-#define RIM 1e-3
+#include <sys/mman.h>
 
 enum {
     MAX_GRIDS = 4,
+    MOST_CELLS_ACROSS = 1 << 14,
     CACHE_LINE = 64,
+    HUGE_PAGE = 2 << 20,
     FEW_ITEMS = 64, // too few to be worth parting
     SAMPLES = 64,
     TRIMMED = 4, // of the samples, at each end of each axis
@@ -16,7 +16,7 @@ enum {
 
 double hit_grid_size_for(const hit_grid *grid, double cell_count) {
     // An axis shorter than a cell has one all the same, so the longer axes share the count.
-    hit_vec3 extent = hit_sub(grid->bounds.high, grid->bounds.low);
+    hit_vec3 extent = q_vec(2 * grid->half);
     double longest = hit_largest(extent), shortest = -hit_largest(hit_negate(extent));
     double volume = extent.x * extent.y * extent.z;
     return hit_max(longest / cell_count, hit_max(sqrt(volume / shortest / cell_count), cbrt(volume / cell_count)));
@@ -26,28 +26,35 @@ static bool reserve(void **memory, size_t *capacity, size_t bytes) {
     if (bytes <= *capacity) return true;
     // A grid that is rebuilt has wobbling needs. One that is built once gets what it asks for.
     if (*capacity > 0) bytes += bytes / 8;
-    bytes = (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    // A walk jumps all over a large grid, and huge pages spare it most misses in the table of pages.
+    size_t unit = bytes >= HUGE_PAGE / 2 ? HUGE_PAGE : CACHE_LINE;
+    bytes = (bytes + unit - 1) / unit * unit;
     free(*memory);
-    *memory = aligned_alloc(CACHE_LINE, bytes);
+    *memory = aligned_alloc(unit, bytes);
+#ifdef MADV_HUGEPAGE
+    if (*memory && unit == HUGE_PAGE) madvise(*memory, bytes, MADV_HUGEPAGE);
+#endif
     *capacity = *memory ? bytes : 0;
     return *memory != NULL;
 }
 
-bool hit_grid_divide(hit_grid *grid, double cell_size) {
-    hit_bounds outer = hit_bounds_grow(grid->bounds, RIM);
-    hit_vec3 extent = hit_sub(outer.high, outer.low);
-    grid->corner = outer.low;
-    cell_size = hit_max(cell_size, hit_largest(extent) / HIT_BOX_STEPS);
+bool hit_grid_divide(hit_grid *grid, hit_quad size) {
+    // The cells reach past the things, so that a walk clipped to the things never steps out of the cells.
+    grid->error = HIT_WALK_ERROR * (q_greatest(grid->half)[0] + 2);
+    grid->corner = -(grid->half + 8 * grid->error);
+    hit_quad extent = -2 * grid->corner;
+    grid->box_step = extent / HIT_BOX_STEPS;
+    size = q_max(size, extent / MOST_CELLS_ACROSS);
     do {
-        for (int i = 0; i < 3; i++) {
-            grid->cells[i] = (int)hit_max(extent.axis[i] / cell_size + 0.5, 1);
-            grid->cell_size.axis[i] = extent.axis[i] / grid->cells[i];
-            grid->cells_per_metre.axis[i] = grid->cells[i] / extent.axis[i];
-        }
-        cell_size *= 1.1;
-    } while (hit_grid_cell_count(grid) > HIT_MAX_CELLS);
+        grid->cells = q_truncate(q_max(extent / size + 0.5F, q_splat(1)));
+        grid->cell_count = (size_t)grid->cells[0] * grid->cells[1] * grid->cells[2];
+        size *= 1.1F;
+    } while (grid->cell_count > HIT_MAX_CELLS);
+    grid->strides = (hit_int_quad){1, grid->cells[0], grid->cells[0] * grid->cells[1], 0};
+    grid->cell_size = extent / q_from_ints(grid->cells);
+    grid->cells_per_metre = q_from_ints(grid->cells) / extent;
 
-    size_t bytes = (hit_grid_cell_count(grid) + 1) * sizeof *grid->starts;
+    size_t bytes = (grid->cell_count + 1) * sizeof *grid->starts;
     void *starts = grid->starts;
     bool reserved = reserve(&starts, &grid->start_capacity, bytes);
     grid->starts = starts;
@@ -59,55 +66,47 @@ bool hit_grid_reserve_blocks(hit_grid *grid, size_t bytes) {
     return reserve(&grid->blocks, &grid->block_capacity, bytes);
 }
 
-static hit_bounds item_bounds(const hit_item *item) {
-    return (hit_bounds){hit_vec(item->low[0], item->low[1], item->low[2]),
-                        hit_vec(item->high[0], item->high[1], item->high[2])};
-}
-
-static hit_bounds bounds_of(const hit_item *items, size_t count) {
+static hit_item join(const hit_item *items, size_t count) {
     hit_item all = items[0];
     for (size_t n = 1; n < count; n++) {
-        for (int i = 0; i < 3; i++) {
-            all.low[i] = all.low[i] < items[n].low[i] ? all.low[i] : items[n].low[i];
-            all.high[i] = all.high[i] > items[n].high[i] ? all.high[i] : items[n].high[i];
-        }
+        all.low = q_min(all.low, items[n].low);
+        all.high = q_max(all.high, items[n].high);
     }
-    return item_bounds(&all);
+    return all;
 }
 
-// Keeps the least values that it has been given, in order.
-static void keep_least(double least[TRIMMED], double value) {
+static bool holds(const hit_item *outer, const hit_item *inner) {
+    return q_bits((outer->low <= inner->low) & (inner->high <= outer->high)) == Q_ALL;
+}
+
+// Keeps, on each axis, the least values that it has been given, in order.
+static void keep_least(hit_quad least[TRIMMED], hit_quad value) {
     for (int i = 0; i < TRIMMED; i++) {
-        double larger = hit_max(least[i], value);
-        least[i] = hit_min(least[i], value);
+        hit_quad larger = q_max(least[i], value);
+        least[i] = q_min(least[i], value);
         value = larger;
     }
 }
 
 // Bounds well clear of where most of the items are, judged from a sample.
-static hit_bounds fence(const hit_item *items, size_t count) {
-    hit_bounds core;
-    for (int i = 0; i < 3; i++) {
-        double lows[TRIMMED], highs[TRIMMED];
-        for (int k = 0; k < TRIMMED; k++) lows[k] = highs[k] = INFINITY;
-        for (size_t sample = 0; sample < SAMPLES; sample++) {
-            const hit_item *item = &items[sample * count / SAMPLES];
-            keep_least(lows, item->low[i]);
-            keep_least(highs, -item->high[i]);
-        }
-        core.low.axis[i] = lows[TRIMMED - 1];
-        core.high.axis[i] = -highs[TRIMMED - 1];
+static hit_item fence(const hit_item *items, size_t count) {
+    hit_quad lows[TRIMMED], highs[TRIMMED];
+    for (int i = 0; i < TRIMMED; i++) lows[i] = highs[i] = q_splat(INFINITY);
+    for (size_t sample = 0; sample < SAMPLES; sample++) {
+        keep_least(lows, items[sample * count / SAMPLES].low);
+        keep_least(highs, -items[sample * count / SAMPLES].high);
     }
-    return hit_bounds_grow(core, hit_largest(hit_sub(core.high, core.low)));
+    hit_quad low = lows[TRIMMED - 1], high = -highs[TRIMMED - 1], clearance = q_greatest(high - low);
+    return (hit_item){low - clearance, high + clearance};
 }
 
 // Moves the outliers to the end, and returns how many items are none.
-static size_t part_outliers(hit_item *items, size_t count, hit_bounds all) {
-    hit_bounds inside = fence(items, count);
-    if (hit_bounds_hold(inside, all)) return count;
+static size_t part_outliers(hit_item *items, size_t count, const hit_item *all) {
+    hit_item inside = fence(items, count);
+    if (holds(&inside, all)) return count;
     size_t kept = 0;
     for (size_t n = 0; n < count; n++) {
-        if (!hit_bounds_hold(inside, item_bounds(&items[n]))) continue;
+        if (!holds(&inside, &items[n])) continue;
         hit_item item = items[n];
         items[n] = items[kept];
         items[kept++] = item;
@@ -118,12 +117,15 @@ static size_t part_outliers(hit_item *items, size_t count, hit_bounds all) {
 bool hit_grid_build(hit_grid *grid, hit_item *items, size_t count, hit_grid_filler *fill, const void *context) {
     hit_grid *first = grid;
     for (int depth = 1; count > 0; depth++) {
-        grid->bounds = bounds_of(items, count);
-        size_t kept = count > FEW_ITEMS && depth < MAX_GRIDS ? part_outliers(items, count, grid->bounds) : count;
+        hit_item all = join(items, count);
+        size_t kept = count > FEW_ITEMS && depth < MAX_GRIDS ? part_outliers(items, count, &all) : count;
         if (kept < count) {
-            grid->bounds = bounds_of(items, kept);
+            all = join(items, kept);
             if (!grid->outliers) grid->outliers = calloc(1, sizeof *grid);
         }
+        hit_quad center = (all.low + all.high) / 2;
+        grid->center = q_vec(center);
+        grid->half = q_max(all.high - center, center - all.low);
         if ((kept < count && !grid->outliers) || !fill(grid, items, kept, context)) {
             first->item_count = 0;
             return false;

@@ -2,26 +2,34 @@
 #pragma once
 
 #include "geometry/block.h"
+#include "geometry/quad.h"
 #include "geometry/shape.h"
 
-// A thing is listed in every cell that it comes this near, so that a walk may round either way at a border.
-#define HIT_CELL_MARGIN 1e-4
+// A thing's bounds are this much larger than it, which covers the tolerances of the exact tests.
+#define HIT_BOUNDS_MARGIN 1e-4
+
+// The most that the float32 arithmetic of a walk moves a point, for each metre of its coordinates.
+#define HIT_WALK_ERROR 2e-6F
 
 enum { HIT_MAX_CELLS = 1 << 24 };
 
-// A thing to be indexed, with bounds that already hold the margin.
+// A thing to be indexed.
 typedef struct hit_item {
-    float low[3], high[3];
+    hit_quad low, high;
     uint32_t id;
 } hit_item;
 
 // Zeroed, it is an empty index. Things far from the rest (a sky box, a ball 60 km off) would make every cell huge,
-// so they go in a further grid of their own.
+// so they go in a further grid of their own. A grid's quads are in its own space, whose origin is `center`.
 typedef struct hit_grid {
-    size_t item_count;
-    hit_bounds bounds; // of its things; the cells reach a little farther
-    hit_vec3 corner, cell_size, cells_per_metre;
-    int cells[3];
+    size_t item_count, cell_count;
+    hit_vec3 center;
+    hit_quad half;   // its things lie within this
+    hit_quad corner; // where the cells start, a little outside the things
+    hit_quad cell_size, cells_per_metre;
+    hit_quad box_step; // the unit of a box block's faces, which are counted from `corner`
+    hit_int_quad cells, strides;
+    float error;      // of a walk. A thing is listed in every cell that it comes this near.
     uint32_t *starts; // by cell, and one more: its first lane of boxes, or its first block of triangles
     union {
         void *blocks;
@@ -32,52 +40,32 @@ typedef struct hit_grid {
     size_t start_capacity, block_capacity; // in bytes; kept from one build to the next
 } hit_grid;
 
-// Inclusive, by axis.
-typedef struct hit_cell_range {
-    int first[3], last[3];
-} hit_cell_range;
-
 static inline hit_item hit_item_make(hit_bounds bounds, uint32_t id) {
-    hit_item item = {.id = id};
-    for (int i = 0; i < 3; i++) { // The relative part outweighs rounding to float.
-        item.low[i] = (float)(bounds.low.axis[i] - (HIT_CELL_MARGIN + 1e-7 * fabs(bounds.low.axis[i])));
-        item.high[i] = (float)(bounds.high.axis[i] + (HIT_CELL_MARGIN + 1e-7 * fabs(bounds.high.axis[i])));
-    }
-    return item;
-}
-
-static inline size_t hit_grid_cell_count(const hit_grid *grid) {
-    return (size_t)grid->cells[0] * grid->cells[1] * grid->cells[2];
+    // The relative part outweighs rounding to float.
+    hit_quad low = q_of(bounds.low), high = q_of(bounds.high);
+    return (hit_item){low - ((float)HIT_BOUNDS_MARGIN + 2e-7F * q_abs(low)),
+                      high + ((float)HIT_BOUNDS_MARGIN + 2e-7F * q_abs(high)), id};
 }
 
 static inline int hit_grid_cell(const hit_grid *grid, int x, int y, int z) {
-    return (z * grid->cells[1] + y) * grid->cells[0] + x;
+    return x + y * grid->strides[1] + z * grid->strides[2];
 }
 
-// The cell along one axis that holds a coordinate, or else the nearest.
-static inline int hit_grid_locate(const hit_grid *grid, int axis, double coordinate) {
-    double cells = (coordinate - grid->corner.axis[axis]) * grid->cells_per_metre.axis[axis];
-    return (int)hit_clamp(cells, 0, grid->cells[axis] - 1);
-}
-
-// The length of one step of a box block's faces, which start at `corner`.
-static inline hit_vec3 hit_grid_box_step(const hit_grid *grid) {
-    return hit_scale(hit_sub(grid->bounds.high, grid->corner), 1.0 / (HIT_BOX_STEPS - 2));
-}
-
-static inline hit_vec3 hit_grid_center(const hit_grid *grid) {
-    return hit_lerp(grid->bounds.low, grid->bounds.high, 0.5);
+// The cell that holds a point of the grid's space, or else the nearest.
+static inline hit_int_quad hit_grid_locate(const hit_grid *grid, hit_quad point) {
+    hit_quad cells = (point - grid->corner) * grid->cells_per_metre;
+    return q_truncate(q_min(q_max(cells, q_splat(0)), q_from_ints(grid->cells - 1)));
 }
 
 // The edge of the cubes of which about `cell_count` fill the grid's bounds.
 double hit_grid_size_for(const hit_grid *grid, double cell_count);
 
-// Cuts the bounds into cells of about that edge, or larger where there would be too many, and zeroes `starts`.
-bool hit_grid_divide(hit_grid *grid, double cell_size);
+// Cuts the bounds into cells of about that size, or larger where there would be too many, and zeroes `starts`.
+bool hit_grid_divide(hit_grid *grid, hit_quad size);
 
 bool hit_grid_reserve_blocks(hit_grid *grid, size_t bytes);
 
-// Makes the cells of one grid, whose `bounds` are set, and puts the items in them.
+// Makes the cells of one grid, whose `center` and `half` are set, and puts the items in them.
 typedef bool hit_grid_filler(hit_grid *grid, const hit_item *items, size_t count, const void *context);
 
 // Builds an index in place of what `grid` held. It reorders the items. Without memory it fails, and leaves it empty.

@@ -97,8 +97,9 @@ static bool read_vertices(hit_reader *reader, const hit_field *field, void *valu
     hit_list *list = value;
     hit_vec3 *vertices = read_threes(reader, &allowed->vertices, sizeof *vertices, list);
     for (size_t i = 0; vertices && i < list->count; i++) {
-        if (hit_read_components(reader, 3, HIT_EXTENT, vertices[i].axis)) continue;
-        return hit_fail_within(reader->error, ": vertex %zu", i);
+        double xyz[3];
+        if (!hit_read_components(reader, 3, HIT_EXTENT, xyz)) return hit_fail_within(reader->error, ": vertex %zu", i);
+        vertices[i] = hit_vec(xyz[0], xyz[1], xyz[2]);
     }
     return vertices != NULL;
 }
@@ -109,7 +110,7 @@ static void write_vertices(hit_buffer *out, const hit_field *field, const void *
     const hit_vec3 *vertices = list->items;
     hit_pack_array(out, 3 * list->count);
     for (size_t i = 0; i < 3 * list->count; i++) {
-        double coordinate = vertices[i / 3].axis[i % 3];
+        double coordinate = hit_axis(vertices[i / 3], (int)(i % 3));
         if (fabs(coordinate) <= FLT_MAX && (float)coordinate == coordinate) {
             hit_pack_float(out, (float)coordinate);
         } else {

@@ -1,6 +1,7 @@
 // What a ball that stands still touches.
 #include "world/search.h"
 
+#include "geometry/inlining.h"
 #include "geometry/nearest.h"
 #include "geometry/tolerance.h"
 
@@ -74,7 +75,7 @@ static void stop_at_entity(hit_search *search, hit_motion motion) {
     if (neighbour_of(ball, motion).distance <= ball->ball.radius) hit_search_stop(search);
 }
 
-bool hit_ball_rests(const hit_scene *scene, hit_vec3 center, double radius, const hit_filter *filter) {
+HIT_SELDOM bool hit_ball_rests(const hit_scene *scene, hit_vec3 center, double radius, const hit_filter *filter) {
     ball_search ball = start(scene, center, radius + HIT_SLACK, filter);
     ball.search.solid = stop_at_solid;
     ball.search.triangle = stop_at_triangle;

@@ -1,5 +1,6 @@
 #include "world/projectile_store.h"
 
+#include "geometry/inlining.h"
 #include "world/search.h"
 
 #include <stdlib.h>
@@ -30,7 +31,7 @@ void hit_projectiles_destroy(hit_projectiles *projectiles) {
 
 size_t hit_projectiles_count(const hit_projectiles *projectiles) { return (size_t)projectiles->store.count; }
 
-static hit_scene step_scene(hit_projectiles *projectiles) {
+HIT_SELDOM static hit_scene step_scene(hit_projectiles *projectiles) {
     if (!projectiles->has_step) projectiles->step = hit_world_step_scene(projectiles->world);
     projectiles->has_step = true;
     return projectiles->step;
@@ -91,7 +92,7 @@ static void make_due(hit_projectile_store *store, int32_t slot, double tick) {
 }
 
 // Flies a free projectile through the scene that starts at `tick`. True if it ends there, and then it is due.
-static bool fly_tick(hit_projectiles *projectiles, int32_t slot, const hit_scene *scene, double tick) {
+HIT_SELDOM static bool fly_tick(hit_projectiles *projectiles, int32_t slot, const hit_scene *scene, double tick) {
     hit_free_part *part = &projectiles->store.free_parts[slot];
     double start = hit_max(part->departure, tick), end = hit_min(part->last_tick, tick + 1);
     hit_leg leg = {{t_at(part, start), t_at(part, end)}, {start - tick, end - tick}};
@@ -119,7 +120,8 @@ static double snap_to_tick(double tick) {
 }
 
 // Takes `ignored`, which has room for the def's list.
-static void start_free(hit_projectiles *projectiles, int32_t slot, const hit_launch_def *def, uint64_t *ignored) {
+HIT_SELDOM static void start_free(hit_projectiles *projectiles, int32_t slot, const hit_launch_def *def,
+                                  uint64_t *ignored) {
     hit_world *world = projectiles->world;
     const hit_projectile *projectile = &projectiles->store.projectiles[slot];
     hit_free_part *part = &projectiles->store.free_parts[slot];
@@ -171,8 +173,8 @@ static hit_flight flight_of(const hit_projectile *projectile, int32_t slot, hit_
                         projectile->duration};
 }
 
-bool hit_projectile_launch(hit_projectiles *projectiles, const hit_launch_def *def, hit_flight *flight,
-                           hit_error *error) {
+HIT_FLATTEN bool hit_projectile_launch(hit_projectiles *projectiles, const hit_launch_def *def, hit_flight *flight,
+                                       hit_error *error) {
     hit_world *world = projectiles->world;
     hit_projectile projectile = {.from = def->path.from, .bulge = def->path.bulge};
     projectile.departure = def->at.past ? hit_moment_tick(def->at) : (double)world->tick;
@@ -272,7 +274,7 @@ static void come_down(const hit_free_part *part, hit_ending *ending) {
     if (ending->struck) ending->contact = impact->contact;
 }
 
-bool hit_projectiles_next_ending(hit_projectiles *projectiles, hit_ending *ending) {
+HIT_FLATTEN bool hit_projectiles_next_ending(hit_projectiles *projectiles, hit_ending *ending) {
     hit_projectile_store *store = &projectiles->store;
     hit_world *world = projectiles->world;
     for (hit_due due; hit_agenda_pop(&store->agenda, &due);) {

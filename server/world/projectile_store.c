@@ -1,5 +1,6 @@
 #include "world/projectile_store.h"
 
+#include "geometry/inlining.h"
 #include "world/resize.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@ static int32_t *id_entry(const hit_projectile_store *store, int64_t id) {
     return &store->by_id[id & (2 * store->capacity - 1)];
 }
 
-static bool grow(hit_projectile_store *store) {
+HIT_SELDOM static bool grow(hit_projectile_store *store) {
     int32_t capacity = store->capacity ? 2 * store->capacity : FEWEST_SLOTS;
     bool ok = hit_agenda_reserve(&store->agenda, capacity);
     store->projectiles = hit_resized(store->projectiles, capacity, sizeof(hit_projectile), &ok);

@@ -1,44 +1,26 @@
 #include "world/search.h"
 
-#include <stdlib.h>
+#include "geometry/inlining.h"
+#include "world/candidate.h"
 
-typedef struct candidate {
-    hit_touch touch; // its normal is in the world's space
-    int32_t collider, hitbox;
-    const hit_body *body;
-    uint32_t life;
-} candidate;
+#include <stdlib.h>
 
 typedef struct ray_search {
     hit_search search;
     hit_cast cast;
     hit_arena *scratch; // where every candidate is listed; NULL to keep only the nearest
-    candidate *found, nearest;
+    hit_candidate *found, nearest;
     size_t count;
 } ray_search;
 
-// Colliders by index, and then entities by id.
-static int64_t thing_of(const candidate *found) {
-    return found->body ? (int64_t)found->body->id << 32 : found->collider;
-}
-
-static int compare(int64_t a, int64_t b) { return (a > b) - (a < b); }
-
-static int by_distance(const void *left, const void *right) {
-    const candidate *a = left, *b = right;
-    int order = compare(hit_distance_rank(a->touch.distance), hit_distance_rank(b->touch.distance));
-    if (order == 0) order = compare(thing_of(a), thing_of(b));
-    return order ? order : compare(hit_distance_rank(b->touch.depth), hit_distance_rank(a->touch.depth));
-}
-
-static void list(ray_search *ray, const candidate *found) {
+HIT_SELDOM static void list(ray_search *ray, const hit_candidate *found) {
     // A mesh's triangles come in runs, of which only the nearest is wanted.
-    candidate *last = ray->count > 0 ? &ray->found[ray->count - 1] : NULL;
-    if (last && thing_of(last) == thing_of(found)) {
-        if (by_distance(found, last) < 0) *last = *found;
+    hit_candidate *last = ray->count > 0 ? &ray->found[ray->count - 1] : NULL;
+    if (last && hit_candidate_thing(last) == hit_candidate_thing(found)) {
+        if (hit_candidate_precedes(found, last)) *last = *found;
         return;
     }
-    candidate *longer = hit_arena_extend(ray->scratch, ray->found, ray->count, sizeof *found);
+    hit_candidate *longer = hit_arena_extend(ray->scratch, ray->found, ray->count, sizeof *found);
     if (!longer) {
         hit_search_stop(&ray->search);
         return;
@@ -47,38 +29,33 @@ static void list(ray_search *ray, const candidate *found) {
     ray->found[ray->count++] = *found;
 }
 
-static inline void offer(ray_search *ray, const candidate *found) {
+static inline void offer(ray_search *ray, const hit_candidate *found) {
     if (ray->scratch) {
         list(ray, found);
-    } else if (ray->count == 0 || by_distance(found, &ray->nearest) < 0) {
+    } else if (ray->count == 0 || hit_candidate_precedes(found, &ray->nearest)) {
         ray->nearest = *found;
         ray->count = 1;
         ray->search.probe.reach = found->touch.distance;
     }
 }
 
-static void try_solid(hit_search *search, int32_t collider, const hit_shape *solid) {
+HIT_FLATTEN static void try_solid(hit_search *search, int32_t collider, const hit_shape *solid) {
     ray_search *ray = (ray_search *)search;
-    candidate found = {.collider = collider};
+    hit_candidate found = {.collider = collider};
     if (hit_cast_solid(&ray->cast, solid, &found.touch)) offer(ray, &found);
 }
 
-static void try_triangle(hit_search *search, int32_t collider, const hit_triangle *triangle) {
+HIT_FLATTEN static void try_triangle(hit_search *search, int32_t collider, const hit_triangle *triangle) {
     ray_search *ray = (ray_search *)search;
-    candidate found = {.collider = collider};
+    hit_candidate found = {.collider = collider};
     if (hit_cast_triangle(&ray->cast, triangle, &found.touch)) offer(ray, &found);
 }
 
-static void try_entity(hit_search *search, hit_motion motion) {
+HIT_FLATTEN static void try_entity(hit_search *search, hit_motion motion) {
     ray_search *ray = (ray_search *)search;
     hit_entity entity = hit_motion_entity(motion, search->scene->fraction);
-    hit_cast local = ray->cast;
-    local.line = hit_line_to_local(&entity.pose, &ray->cast.line);
-    candidate found = {.collider = -1, .body = entity.body, .life = entity.life};
-    found.hitbox = hit_body_cast(entity.body, &local, &found.touch);
-    if (found.hitbox < 0) return;
-    found.touch.normal = hit_rotate(entity.pose.rotation, found.touch.normal);
-    offer(ray, &found);
+    hit_candidate found;
+    if (hit_cast_entity(&ray->cast, &entity, &found)) offer(ray, &found);
 }
 
 static inline void start(ray_search *ray, const hit_scene *scene, const hit_cast *cast, const hit_filter *filter,
@@ -103,35 +80,34 @@ static inline void search_scene(ray_search *search, const hit_scene *scene, cons
     hit_search_entities(&search->search);
 }
 
-static inline hit_contact contact_of(const ray_search *ray, const candidate *found) {
-    return (hit_contact){hit_min(hit_distance_rounded(found->touch.distance), ray->cast.reach),
-                         hit_touch_point(&ray->cast, &found->touch),
-                         found->touch.normal,
-                         found->collider,
-                         found->hitbox,
-                         found->body,
-                         found->life};
-}
-
-bool hit_cast_level(const hit_scene *scene, const hit_cast *cast, uint32_t mask, hit_contact *contact) {
+HIT_FLATTEN bool hit_cast_level(const hit_scene *scene, const hit_cast *cast, uint32_t mask, hit_contact *contact) {
     ray_search search;
     hit_filter filter = {.mask = mask};
     start(&search, scene, cast, &filter, NULL);
     hit_search_level(&search.search);
-    if (search.count > 0) *contact = contact_of(&search, &search.nearest);
+    if (search.count > 0) *contact = hit_candidate_contact(&search.nearest, &search.cast);
+    return search.count > 0;
+}
+
+HIT_SELDOM static bool sweep(const hit_scene *scene, const hit_ray *ray, const hit_filter *filter,
+                             hit_contact *contact) {
+    ray_search search;
+    search_scene(&search, scene, ray, filter, NULL);
+    if (search.count > 0) *contact = hit_candidate_contact(&search.nearest, &search.cast);
     return search.count > 0;
 }
 
 bool hit_raycast(const hit_scene *scene, const hit_ray *ray, const hit_filter *filter, hit_contact *contact) {
-    ray_search search;
-    search_scene(&search, scene, ray, filter, NULL);
-    if (search.count > 0) *contact = contact_of(&search, &search.nearest);
-    return search.count > 0;
+    return ray->radius == 0 ? scene->simd->cast_ray(scene, ray, filter, contact) : sweep(scene, ray, filter, contact);
 }
 
-static int by_thing(const void *left, const void *right) {
-    int order = compare(thing_of(left), thing_of(right));
-    return order ? order : by_distance(left, right);
+static int by_distance(const void *a, const void *b) {
+    return hit_candidate_precedes(b, a) - hit_candidate_precedes(a, b);
+}
+
+static int by_thing(const void *a, const void *b) {
+    int64_t thing_a = hit_candidate_thing(a), thing_b = hit_candidate_thing(b);
+    return thing_a == thing_b ? by_distance(a, b) : thing_a < thing_b ? -1 : 1;
 }
 
 hit_contacts hit_raycast_all(const hit_scene *scene, const hit_ray *ray, const hit_filter *filter, hit_arena *scratch) {
@@ -139,15 +115,15 @@ hit_contacts hit_raycast_all(const hit_scene *scene, const hit_ray *ray, const h
     search_scene(&search, scene, ray, filter, scratch);
     if (search.count == 0) return (hit_contacts){0};
 
-    candidate *found = search.found;
+    hit_candidate *found = search.found;
     size_t count = 1;
     qsort(found, search.count, sizeof *found, by_thing);
     for (size_t i = 1; i < search.count; i++)
-        if (thing_of(&found[i]) != thing_of(&found[count - 1])) found[count++] = found[i];
+        if (hit_candidate_thing(&found[i]) != hit_candidate_thing(&found[count - 1])) found[count++] = found[i];
     qsort(found, count, sizeof *found, by_distance);
 
     hit_contact *contacts = hit_arena_take(scratch, count, sizeof *contacts);
     if (!contacts) return (hit_contacts){0};
-    for (size_t i = 0; i < count; i++) contacts[i] = contact_of(&search, &found[i]);
+    for (size_t i = 0; i < count; i++) contacts[i] = hit_candidate_contact(&found[i], &search.cast);
     return (hit_contacts){contacts, count};
 }

@@ -52,7 +52,7 @@ static inline hit_entity hit_motion_entity(hit_motion motion, double fraction) {
     const hit_state *from = motion.from;
     hit_quat rotation = hit_state_rotation(from);
     rotation = fraction > 0 && hit_motion_turns(motion) ? hit_slerp(rotation, hit_state_rotation(motion.to), fraction)
-                                                        : hit_quat_normalize(rotation);
+                                                        : hit_quat_refine(rotation);
     hit_pose pose = {hit_lerp(from->position, motion.to->position, fraction), rotation};
     return (hit_entity){&from->kept->body, pose, from->life, from->dead};
 }
@@ -65,7 +65,7 @@ static inline hit_bounds hit_motion_bounds(hit_motion motion) {
     hit_bounds own = kept->bounds;
     if (!hit_motion_turns(motion)) {
         bool turned = from[0] != 0 || from[1] != 0 || from[2] != 0;
-        if (turned) own = hit_bounds_rotate(own, hit_quat_normalize(hit_state_rotation(motion.from)));
+        if (turned) own = hit_bounds_rotate(own, hit_quat_refine(hit_state_rotation(motion.from)));
     } else if (from[0] == 0 && from[2] == 0 && to[0] == 0 && to[2] == 0) {
         own.low.x = own.low.z = -kept->level_reach;
         own.high.x = own.high.z = kept->level_reach;

@@ -62,7 +62,8 @@ static hit_scene past_scene(hit_world *world, hit_moment at) {
         (*crowd)->until = until;
         build_crowd(*crowd, &scene, world->items);
     }
-    scene.crowd = *crowd;
+    static const hit_crowd unbuilt = {0};
+    scene.crowd = *crowd ? *crowd : &unbuilt;
     return scene;
 }
 

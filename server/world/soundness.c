@@ -49,7 +49,7 @@ typedef struct edge {
 
 static int compare_points(hit_vec3 a, hit_vec3 b) {
     for (int i = 0; i < 3; i++)
-        if (a.axis[i] != b.axis[i]) return a.axis[i] < b.axis[i] ? -1 : 1;
+        if (hit_axis(a, i) != hit_axis(b, i)) return hit_axis(a, i) < hit_axis(b, i) ? -1 : 1;
     return 0;
 }
 

@@ -8,6 +8,13 @@ enum { ONE_CELL_TRIANGLES = 32, MOST_CLIPPED_CORNERS = 8 };
 
 // Blocks may take this many lanes for each triangle, and this many more; past that the cells are made larger.
 enum { LANES_PER_TRIANGLE = 3, SPARE_LANES = 1 << 18 };
+enum { CELLS_PER_TRIANGLE = 4, SPARE_CELLS = 1 << 19 };
+
+enum { AREA_SAMPLES = 4096, HUGE_AREA = 16 };
+#define CELL_PER_EDGE 2.7
+
+// Most rays of a game are nearly level, so low cells keep them clear of floors and ceilings for few more steps.
+#define CELL_SHAPE ((hit_quad){1, 0.5F, 1, 1})
 
 typedef struct listing {
     uint32_t cell, face;
@@ -24,7 +31,7 @@ static void clip(const piece *whole, int axis, double side, double limit, piece 
     part->count = 0;
     for (int i = 0, before = whole->count - 1; i < whole->count; before = i++) {
         hit_vec3 a = whole->corners[before], b = whole->corners[i];
-        double over_a = side * (a.axis[axis] - limit), over_b = side * (b.axis[axis] - limit);
+        double over_a = side * (hit_axis(a, axis) - limit), over_b = side * (hit_axis(b, axis) - limit);
         if ((over_a < 0) != (over_b < 0) && part->count < MOST_CLIPPED_CORNERS)
             part->corners[part->count++] = hit_lerp(a, b, over_a / (over_a - over_b));
         if (over_b >= 0 && part->count < MOST_CLIPPED_CORNERS) part->corners[part->count++] = b;
@@ -35,32 +42,34 @@ typedef struct cell_run {
     int first, last;
 } cell_run;
 
+static double margin_of(const hit_grid *grid) { return HIT_BOUNDS_MARGIN + grid->error; }
+
 static cell_run cells_along(const hit_grid *grid, const piece *shape, int axis) {
     if (shape->count == 0) return (cell_run){0, -1};
     double low = INFINITY, high = -INFINITY;
     for (int i = 0; i < shape->count; i++) {
-        low = hit_min(low, shape->corners[i].axis[axis]);
-        high = hit_max(high, shape->corners[i].axis[axis]);
+        low = hit_min(low, hit_axis(shape->corners[i], axis));
+        high = hit_max(high, hit_axis(shape->corners[i], axis));
     }
-    return (cell_run){hit_grid_locate(grid, axis, low - HIT_CELL_MARGIN),
-                      hit_grid_locate(grid, axis, high + HIT_CELL_MARGIN)};
+    return (cell_run){hit_grid_locate(grid, q_splat((float)(low - margin_of(grid))))[axis],
+                      hit_grid_locate(grid, q_splat((float)(high + margin_of(grid))))[axis]};
 }
 
 // The part of `whole` in one of the slabs of cells that it spans: `whole` itself, or else `part`.
 static const piece *slab(const hit_grid *grid, const piece *whole, int axis, cell_run run, int cell, piece *part) {
     if (run.first == run.last) return whole;
-    double low = grid->corner.axis[axis] + cell * grid->cell_size.axis[axis];
+    double low = grid->corner[axis] + cell * (double)grid->cell_size[axis];
     piece upper;
-    clip(whole, axis, 1, low - HIT_CELL_MARGIN, &upper);
-    clip(&upper, axis, -1, low + grid->cell_size.axis[axis] + HIT_CELL_MARGIN, part);
+    clip(whole, axis, 1, low - margin_of(grid), &upper);
+    clip(&upper, axis, -1, low + grid->cell_size[axis] + margin_of(grid), part);
     return part;
 }
 
 static void list_triangle(hit_grid *grid, hit_triangle triangle, uint32_t face, hit_buffer *listings) {
     piece whole, layer_part, row_part;
-    whole.corners[0] = triangle.a;
-    whole.corners[1] = triangle.b;
-    whole.corners[2] = triangle.c;
+    whole.corners[0] = hit_sub(triangle.a, grid->center);
+    whole.corners[1] = hit_sub(triangle.b, grid->center);
+    whole.corners[2] = hit_sub(triangle.c, grid->center);
     whole.count = 3;
     cell_run layers = cells_along(grid, &whole, 2);
     for (int z = layers.first; z <= layers.last; z++) {
@@ -86,7 +95,7 @@ static bool list_all(hit_grid *grid, const hit_item *items, size_t count, const 
         list_triangle(grid, hit_face_triangle(faces, items[n].id), items[n].id, listings);
         if (listings->size > most_lanes * sizeof(listing)) return false;
     }
-    for (size_t cell = 0, cell_count = hit_grid_cell_count(grid); cell <= cell_count; cell++) {
+    for (size_t cell = 0, cell_count = grid->cell_count; cell <= cell_count; cell++) {
         size_t listed = grid->starts[cell];
         grid->starts[cell] = (uint32_t)lanes;
         lanes += (listed + HIT_BLOCK - 1) / HIT_BLOCK * HIT_BLOCK;
@@ -104,17 +113,17 @@ static uint32_t tag_for(uint32_t face, double size) {
 static void put(hit_grid *grid, uint32_t lane, const hit_vec3 corners[3], uint32_t tag) {
     hit_triangle_block *block = &grid->triangles[lane / HIT_BLOCK];
     for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < 3; i++) block->corners[axis][i][lane % HIT_BLOCK] = (float)corners[i].axis[axis];
+        for (int i = 0; i < 3; i++) block->corners[axis][i][lane % HIT_BLOCK] = (float)hit_axis(corners[i], axis);
     block->tags[lane % HIT_BLOCK] = tag;
 }
 
 static bool pack(hit_grid *grid, const hit_faces *faces, const listing *listings, size_t count) {
-    size_t cell_count = hit_grid_cell_count(grid);
+    size_t cell_count = grid->cell_count;
     if (!hit_grid_reserve_blocks(grid, grid->starts[cell_count] / HIT_BLOCK * sizeof(hit_triangle_block))) return false;
 
-    hit_vec3 center = hit_grid_center(grid);
+    hit_vec3 center = grid->center;
     // The filter's allowance counts on no triangle being smaller than its own rounding.
-    double least_size = HIT_CELL_MARGIN + 1e-6 * hit_largest(hit_sub(grid->bounds.high, center));
+    double least_size = margin_of(grid);
     for (size_t n = 0; n < count; n++) {
         hit_triangle triangle = hit_face_triangle(faces, listings[n].face);
         hit_vec3 corners[3] = {hit_sub(triangle.a, center), hit_sub(triangle.b, center), hit_sub(triangle.c, center)};
@@ -135,11 +144,21 @@ static bool pack(hit_grid *grid, const hit_faces *faces, const listing *listings
     return true;
 }
 
+// A few times the edge of a usual triangle. The few huge ones of a backdrop count as no more than large.
 static double choose_cell_size(const hit_grid *grid, const hit_item *items, size_t count, const hit_faces *faces) {
     if (count <= ONE_CELL_TRIANGLES) return INFINITY;
-    (void)items, (void)faces;
-    if (getenv("CELL")) return atof(getenv("CELL"));
-    return hit_grid_size_for(grid, (double)count);
+    double mean_area = INFINITY;
+    size_t samples = count < AREA_SAMPLES ? count : AREA_SAMPLES;
+    for (int pass = 0; pass < 3; pass++) {
+        double sum = 0;
+        for (size_t n = 0; n < samples; n++) {
+            hit_triangle triangle = hit_face_triangle(faces, items[n * count / samples].id);
+            sum += hit_min(hit_length(hit_triangle_normal(&triangle)) / 2, HUGE_AREA * mean_area);
+        }
+        mean_area = sum / (double)samples;
+    }
+    double most_cells = (double)(CELLS_PER_TRIANGLE * count + SPARE_CELLS);
+    return hit_max(CELL_PER_EDGE * sqrt(mean_area), hit_grid_size_for(grid, most_cells * CELL_SHAPE[1]));
 }
 
 static bool fill(hit_grid *grid, const hit_item *items, size_t count, const void *faces) {
@@ -147,7 +166,7 @@ static bool fill(hit_grid *grid, const hit_item *items, size_t count, const void
     double cell_size = choose_cell_size(grid, items, count, faces);
     bool divided;
     do {
-        divided = hit_grid_divide(grid, cell_size);
+        divided = hit_grid_divide(grid, CELL_SHAPE * (float)cell_size);
         cell_size *= 1.4;
     } while (divided && !list_all(grid, items, count, faces, &listings));
     bool packed = divided && !listings.failed &&

@@ -1,125 +1,98 @@
 #include "world/walk.h"
 
-#include "geometry/cull.h"
-#include "world/dda.h"
-
-enum { RECENT_IDS = 16 };
-
-// What every walk keeps. A thing lies in several cells, and the ids last visited spare most second visits.
-typedef struct walker {
-    const hit_grid *grid;
-    hit_probe *probe;
-    hit_visit *visit;
-    hit_passage passage;
-    uint32_t recent[RECENT_IDS];
-} walker;
-
-HIT_INLINE void walker_start(walker *walk, hit_probe *probe, hit_visit *visit) {
-    walk->probe = probe;
-    walk->visit = visit;
-    walk->passage.inverse = hit_inverse_direction(probe->line.direction);
-    memset(walk->recent, 0xff, sizeof walk->recent);
-}
-
-// False once the walk is over.
-HIT_INLINE bool visit_lanes(walker *walk, unsigned lanes, const uint32_t *ids, uint32_t id_mask) {
-    for (; lanes; lanes &= lanes - 1) {
-        uint32_t id = ids[__builtin_ctz(lanes)] & id_mask;
-        if (walk->recent[id % RECENT_IDS] == id) continue;
-        walk->recent[id % RECENT_IDS] = id;
-        walk->visit(walk->probe, id);
-        if (walk->probe->reach < 0) return false;
-    }
-    return true;
-}
-
-HIT_INLINE double reach_in_grid(const walker *walk) {
-    return hit_min(walk->probe->reach, walk->passage.leave) - walk->passage.enter;
-}
-
-typedef struct box_walker {
-    walker walk;
-    hit_box_filter filter;
-} box_walker;
-
-HIT_INLINE void test_boxes(void *context, int first, int last) {
-    box_walker *boxes = context;
-    const hit_grid *grid = boxes->walk.grid;
-    uint32_t begin = grid->starts[first], end = grid->starts[last + 1];
-    if (begin == end) return;
-    wfloat reach = w_of(reach_in_grid(&boxes->walk));
-    unsigned ours = ~0U << begin % HIT_BLOCK;
-    for (uint32_t lane = begin - begin % HIT_BLOCK; lane < end; lane += HIT_BLOCK, ours = ~0U) {
-        const hit_box_block *block = &grid->boxes[lane / HIT_BLOCK];
-        unsigned lanes = hit_cull_boxes(&boxes->filter, block, reach) & ours;
-        if (!lanes) continue;
-        if (end - lane < HIT_BLOCK) lanes &= (1U << (end - lane)) - 1;
-        if (!visit_lanes(&boxes->walk, lanes, block->ids, UINT32_MAX)) return;
-        reach = w_of(reach_in_grid(&boxes->walk));
-    }
-}
+#include "world/admission.h"
+#include "world/candidate.h"
+#include "world/walker.h"
 
 static void walk_boxes(const hit_grid *grid, hit_probe *probe, hit_visit *visit) {
-    box_walker boxes;
-    hit_passage *passage = &boxes.walk.passage;
-    walker_start(&boxes.walk, probe, visit);
-    for (; grid && grid->item_count > 0; grid = grid->outliers) {
-        if (!hit_passage_through(grid, probe, passage)) continue;
-        boxes.walk.grid = grid;
-        boxes.filter = hit_box_filter_make(hit_sub(passage->start, grid->corner), passage->inverse, probe->half,
-                                           hit_grid_box_step(grid));
-        if (hit_grid_cell_count(grid) == 1)
-            test_boxes(&boxes, 0, 0);
-        else if (hit_largest(probe->half) == 0)
-            hit_walk_ray(grid, probe, passage, test_boxes, &boxes);
-        else
-            hit_walk_box(grid, probe, passage, test_boxes, &boxes);
-    }
-}
-
-typedef struct triangle_walker {
-    walker walk;
-    hit_triangle_filter filter;
-} triangle_walker;
-
-typedef unsigned triangle_cull(const hit_triangle_filter *filter, const hit_triangle_block *block);
-
-HIT_INLINE void test_triangles(triangle_walker *triangles, int first, int last, triangle_cull *cull) {
-    const hit_grid *grid = triangles->walk.grid;
-    const hit_triangle_block *end = grid->triangles + grid->starts[last + 1];
-    for (const hit_triangle_block *block = grid->triangles + grid->starts[first]; block < end; block++) {
-        unsigned lanes = cull(&triangles->filter, block);
-        if (!lanes) continue;
-        if (!visit_lanes(&triangles->walk, lanes, block->tags, HIT_TAG_ID_MASK)) return;
-        hit_triangle_filter_limit(&triangles->filter, reach_in_grid(&triangles->walk));
-    }
-}
-
-HIT_INLINE void test_triangles_by_ray(void *triangles, int first, int last) {
-    test_triangles(triangles, first, last, hit_cull_triangles);
-}
-
-HIT_INLINE void test_triangles_by_box(void *triangles, int first, int last) {
-    test_triangles(triangles, first, last, hit_cull_triangles_thickly);
+    if (hit_largest(probe->half) == 0)
+        hit_walk_boxes(grid, probe, true, visit);
+    else
+        hit_walk_boxes(grid, probe, false, visit);
 }
 
 static void walk_triangles(const hit_grid *grid, hit_probe *probe, hit_visit *visit) {
-    triangle_walker triangles;
-    hit_passage *passage = &triangles.walk.passage;
-    walker_start(&triangles.walk, probe, visit);
-    for (; grid && grid->item_count > 0; grid = grid->outliers) {
-        if (!hit_passage_through(grid, probe, passage)) continue;
-        hit_vec3 center = hit_grid_center(grid);
-        triangles.walk.grid = grid;
-        triangles.filter =
-            hit_triangle_filter_make(hit_sub(passage->start, center), probe->line.direction, passage->inverse,
-                                     probe->half, hit_largest(hit_sub(grid->bounds.high, center)));
-        hit_triangle_filter_limit(&triangles.filter, reach_in_grid(&triangles.walk));
-        if (hit_largest(probe->half) == 0)
-            hit_walk_ray(grid, probe, passage, test_triangles_by_ray, &triangles);
-        else
-            hit_walk_box(grid, probe, passage, test_triangles_by_box, &triangles);
-    }
+    if (hit_largest(probe->half) == 0)
+        hit_walk_triangles(grid, probe, true, visit);
+    else
+        hit_walk_triangles(grid, probe, false, visit);
 }
 
-const hit_simd HIT_WIDE(hit_simd) = {HIT_WIDE_NAME, walk_boxes, walk_triangles};
+typedef struct ray_walk {
+    hit_probe probe;
+    const hit_scene *scene;
+    const hit_filter *filter;
+    double max_distance;
+    hit_candidate nearest;
+    bool found;
+} ray_walk;
+
+HIT_INLINE hit_cast cast_of(const ray_walk *ray) { return (hit_cast){ray->probe.line, ray->max_distance}; }
+
+HIT_INLINE void offer(ray_walk *ray, const hit_candidate *candidate) {
+    if (ray->found && !hit_candidate_precedes(candidate, &ray->nearest)) return;
+    ray->nearest = *candidate;
+    ray->found = true;
+    ray->probe.reach = candidate->touch.distance;
+}
+
+HIT_INLINE void try_solid(hit_probe *probe, uint32_t id) {
+    ray_walk *ray = (ray_walk *)probe;
+    hit_candidate candidate = {.collider = (int32_t)id};
+    hit_cast cast = cast_of(ray);
+    if (hit_admits_collider(ray->scene, ray->filter, candidate.collider) &&
+        hit_cast_solid(&cast, &ray->scene->level->contents.colliders[id].shape, &candidate.touch))
+        offer(ray, &candidate);
+}
+
+HIT_INLINE void try_face(hit_probe *probe, uint32_t id) {
+    ray_walk *ray = (ray_walk *)probe;
+    const hit_faces *faces = &ray->scene->level->faces;
+    hit_candidate candidate = {.collider = faces->items[id].collider};
+    hit_triangle triangle = hit_face_triangle(faces, id);
+    hit_cast cast = cast_of(ray);
+    if (hit_admits_collider(ray->scene, ray->filter, candidate.collider) &&
+        hit_cast_triangle(&cast, &triangle, &candidate.touch))
+        offer(ray, &candidate);
+}
+
+HIT_FLATTEN static void try_slot(hit_probe *probe, uint32_t slot) {
+    ray_walk *ray = (ray_walk *)probe;
+    hit_motion motion = hit_admitted_motion(ray->scene, ray->filter, slot);
+    if (!motion.from) return;
+    hit_entity entity = hit_motion_entity(motion, ray->scene->fraction);
+    hit_candidate candidate;
+    hit_cast cast = cast_of(ray);
+    if (hit_cast_entity(&cast, &entity, &candidate)) offer(ray, &candidate);
+}
+
+HIT_FLATTEN HIT_SELDOM static void cast_at_solids(ray_walk *ray) {
+    hit_walk_boxes(&ray->scene->level->solid_grid, &ray->probe, true, try_solid);
+}
+HIT_FLATTEN HIT_SELDOM static void cast_at_faces(ray_walk *ray) {
+    hit_walk_triangles(&ray->scene->level->triangle_grid, &ray->probe, true, try_face);
+}
+HIT_FLATTEN HIT_SELDOM static void cast_at_crowd(ray_walk *ray) {
+    hit_walk_boxes(&ray->scene->crowd->grid, &ray->probe, true, try_slot);
+}
+
+static bool cast_ray(const hit_scene *scene, const hit_ray *def, const hit_filter *filter, hit_contact *contact) {
+    ray_walk ray;
+    ray.probe = (hit_probe){{def->origin, def->direction}, hit_splat(0), def->max_distance};
+    ray.scene = scene;
+    ray.filter = filter;
+    ray.max_distance = def->max_distance;
+    ray.found = false;
+    const hit_level *level = scene->level;
+    if (level->layers & filter->mask) {
+        if (level->solid_grid.item_count > 0) cast_at_solids(&ray);
+        if (level->triangle_grid.item_count > 0) cast_at_faces(&ray);
+    }
+    if (scene->crowd->grid.item_count > 0) cast_at_crowd(&ray);
+    if (hit_scene_has_strays(scene)) hit_visit_strays(scene, &ray.probe, try_slot);
+    hit_cast cast = cast_of(&ray);
+    if (ray.found) *contact = hit_candidate_contact(&ray.nearest, &cast);
+    return ray.found;
+}
+
+const hit_simd HIT_WIDE(hit_simd) = {HIT_WIDE_NAME, walk_boxes, walk_triangles, cast_ray};

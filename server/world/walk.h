@@ -3,7 +3,7 @@
 
 #include "geometry/entry.h"
 #include "world/grid.h"
-#include "world/simd.h"
+#include "world/query.h"
 
 // A box that moves along a line; with no size it is a ray, and with no reach a region.
 typedef struct hit_probe {
@@ -19,6 +19,8 @@ struct hit_simd {
     const char *name;
     void (*walk_boxes)(const hit_grid *grid, hit_probe *probe, hit_visit *visit);
     void (*walk_triangles)(const hit_grid *grid, hit_probe *probe, hit_visit *visit);
+    // hit_raycast for a ray of no radius, which is most of what a server does, in one piece.
+    bool (*cast_ray)(const hit_scene *scene, const hit_ray *ray, const hit_filter *filter, hit_contact *contact);
 };
 
 extern const hit_simd hit_simd_scalar, hit_simd_sse2, hit_simd_avx2, hit_simd_neon;

@@ -1,6 +1,6 @@
 #include "crowd.h"
 
-const hit_hitbox bench_hitbox = {{HIT_CAPSULE, .capsule = {{{0, 0.3, 0}}, {{0, 1.5, 0.1}}, 0.3}}, .multiplier = 1};
+const hit_hitbox bench_hitbox = {{HIT_CAPSULE, .capsule = {{0, 0.3, 0}, {0, 1.5, 0.1}, 0.3}}, .multiplier = 1};
 const hit_body_def bench_body = {.hitboxes = &bench_hitbox, .hitbox_count = 1, .layers = HIT_LAYER_BODY};
 
 static const double AREA_PER_BODY = 100, FASTEST_TURN = 3; // square metres; radians a second

@@ -81,7 +81,7 @@ static double fly_each_tick(void *context) {
             work->flying[count++] = work->launches[launched++];
         for (size_t i = 0; i < BODIES; i++) {
             hit_vec3 place = hit_to_world(&bench_crowd_poses(&work->crowd, tick)[i], center);
-            for (int axis = 0; axis < 3; axis++) targets[i][axis] = (float)place.axis[axis];
+            for (int axis = 0; axis < 3; axis++) targets[i][axis] = (float)hit_axis(place, axis);
         }
         for (size_t i = count; i-- > 0;) {
             missile *each = &work->flying[i];

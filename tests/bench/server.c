@@ -72,8 +72,8 @@ void bench_server_cast(bench_server *server, const hit_ray *rays, size_t count, 
         size_t size = count - first < BATCH ? count - first : BATCH;
         for (size_t i = 0; i < size; i++) {
             for (int axis = 0; axis < 3; axis++) {
-                packed[i][axis] = (float)rays[first + i].origin.axis[axis];
-                packed[i][3 + axis] = (float)rays[first + i].direction.axis[axis];
+                packed[i][axis] = (float)hit_axis(rays[first + i].origin, axis);
+                packed[i][3 + axis] = (float)hit_axis(rays[first + i].direction, axis);
             }
             packed[i][6] = (float)rays[first + i].max_distance;
         }

@@ -23,9 +23,9 @@ static measure to_box(const hit_box *box, hit_vec3 point) {
     hit_vec3 local = turn(inverse(box->rotation), minus(point, box->center)), held;
     double beyond = -INFINITY;
     for (int i = 0; i < 3; i++) {
-        double half = box->size.axis[i] / 2;
-        held.axis[i] = fmin(fmax(local.axis[i], -half), half);
-        beyond = fmax(beyond, fabs(local.axis[i]) - half);
+        double half = hit_axis(box->size, i) / 2;
+        hit_set_axis(&held, i, fmin(fmax(hit_axis(local, i), -half), half));
+        beyond = fmax(beyond, fabs(hit_axis(local, i)) - half);
     }
     return (measure){beyond > 0 ? apart(local, held) : beyond, plus(box->center, turn(box->rotation, held))};
 }

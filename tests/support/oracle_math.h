@@ -3,7 +3,7 @@
 
 #include "geometry/vector.h"
 
-static inline hit_vec3 xyz(double x, double y, double z) { return (hit_vec3){{x, y, z}}; }
+static inline hit_vec3 xyz(double x, double y, double z) { return (hit_vec3){x, y, z}; }
 static inline hit_vec3 times(hit_vec3 v, double by) { return xyz(by * v.x, by * v.y, by * v.z); }
 static inline hit_vec3 plus(hit_vec3 a, hit_vec3 b) { return xyz(a.x + b.x, a.y + b.y, a.z + b.z); }
 static inline hit_vec3 minus(hit_vec3 a, hit_vec3 b) { return plus(a, times(b, -1)); }

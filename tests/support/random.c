@@ -27,7 +27,7 @@ double random_gaussian(test_random *random) {
 
 static hit_vec3 gaussian_vector(test_random *random) {
     hit_vec3 vector;
-    for (int axis = 0; axis < 3; axis++) vector.axis[axis] = random_gaussian(random);
+    for (int axis = 0; axis < 3; axis++) hit_set_axis(&vector, axis, random_gaussian(random));
     return vector;
 }
 
@@ -45,7 +45,8 @@ hit_vec3 random_in_ball(test_random *random, hit_vec3 center, double radius) {
 }
 
 hit_vec3 random_in_box(test_random *random, hit_vec3 center, hit_vec3 half) {
-    for (int axis = 0; axis < 3; axis++) center.axis[axis] += random_between(random, -1, 1) * half.axis[axis];
+    for (int axis = 0; axis < 3; axis++)
+        hit_set_axis(&center, axis, hit_axis(center, axis) + random_between(random, -1, 1) * hit_axis(half, axis));
     return center;
 }
 

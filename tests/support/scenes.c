@@ -4,14 +4,14 @@
 #include <stdlib.h>
 
 static const scene_style styles[SCENE_STYLES] = {
-    {"a room", {{0, 0, 0}}, {{15, 4, 15}}, 0.3, 6, 40, 12},
-    {"a lattice", {{0, 0, 0}}, {{8, 2, 8}}, 1, 4, 50, 20, .aligned = true},
-    {"the edge of the world", {{4040, -4000, -4050}}, {{25, 8, 25}}, 0.2, 10, 50, 40},
-    {"a crowd", {{-300, 20, 100}}, {{70, 3, 70}}, 1, 10, 12, 700},
-    {"outliers", {{50, 0, -20}}, {{20, 5, 20}}, 0.1, 8, 60, 60, .outliers = true},
-    {"a wide land", {{0, 0, 0}}, {{3500, 100, 3500}}, 0.5, 500, 90, 300},
-    {"a far lattice", {{-4064, 1024, 2048}}, {{16, 4, 16}}, 1, 8, 90, 280, .aligned = true},
-    {"fine clutter", {{3, 1, 2}}, {{1.5, 1.5, 1.5}}, 0.02, 0.5, 120, 2},
+    {"a room", {0, 0, 0}, {15, 4, 15}, 0.3, 6, 40, 12},
+    {"a lattice", {0, 0, 0}, {8, 2, 8}, 1, 4, 50, 20, .aligned = true},
+    {"the edge of the world", {4040, -4000, -4050}, {25, 8, 25}, 0.2, 10, 50, 40},
+    {"a crowd", {-300, 20, 100}, {70, 3, 70}, 1, 10, 12, 700},
+    {"outliers", {50, 0, -20}, {20, 5, 20}, 0.1, 8, 60, 60, .outliers = true},
+    {"a wide land", {0, 0, 0}, {3500, 100, 3500}, 0.5, 500, 90, 300},
+    {"a far lattice", {-4064, 1024, 2048}, {16, 4, 16}, 1, 8, 90, 280, .aligned = true},
+    {"fine clutter", {3, 1, 2}, {1.5, 1.5, 1.5}, 0.02, 0.5, 120, 2},
 };
 
 const scene_style *scene_style_of(uint64_t seed) { return &styles[seed % SCENE_STYLES]; }
@@ -92,7 +92,7 @@ static hit_mesh random_sheet(test_random *random, const mould *from, hit_arena *
 hit_shape random_shape(test_random *random, hit_shape_kind kind, hit_vec3 center, double size, bool aligned,
                        hit_arena *arena) {
     mould from = {{center, aligned ? HIT_NO_ROTATION : random_rotation(random)}, .aligned = aligned};
-    for (int axis = 0; axis < 3; axis++) from.half.axis[axis] = size / 2 * random_scale(random, 0.1, 1);
+    for (int axis = 0; axis < 3; axis++) hit_set_axis(&from.half, axis, size / 2 * random_scale(random, 0.1, 1));
     if (aligned) from.half = hit_add(snap(from.half, 0.5), hit_splat(0.5));
     switch (kind) {
     case HIT_SPHERE: return (hit_shape){kind, .sphere = {center, from.half.x}};

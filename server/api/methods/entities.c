@@ -69,7 +69,9 @@ static bool read_pose(hit_reader *reader, const hit_field *field, void *value) {
         return hit_fail(reader->error, HIT_INVALID, ": must be [id, x, y, z] or [id, x, y, z, qx, qy, qz, qw]");
     }
     if (!hit_type_id.read(reader, field, &row->id)) return hit_fail_within(reader->error, ": its id");
-    if (!hit_read_components(reader, 3, HIT_EXTENT, row->pose.position.axis)) return false;
+    double xyz[3];
+    if (!hit_read_components(reader, 3, HIT_EXTENT, xyz)) return false;
+    row->pose.position = hit_vec(xyz[0], xyz[1], xyz[2]);
     row->has_rotation = array.size == 8;
     if (!row->has_rotation) return true;
     double q[4];

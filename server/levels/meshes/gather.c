@@ -73,7 +73,7 @@ static index_range range_of(const hit_faces *run) {
 
 static uint32_t hash_point(hit_vec3 point) {
     uint64_t bits[3], hash = 0;
-    memcpy(bits, point.axis, sizeof bits);
+    memcpy(bits, &point, sizeof bits);
     for (int i = 0; i < 3; i++) hash = (hash ^ hash >> 29 ^ bits[i] ^ bits[i] >> 32) * 0x9e3779b97f4a7c15U;
     return (uint32_t)(hash >> 32);
 }

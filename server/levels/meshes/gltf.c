@@ -24,16 +24,16 @@ static hit_affine compose(hit_vec3 translation, hit_quat rotation, hit_vec3 scal
 }
 
 static bool read_transform(const json_t *node, hit_affine *to_parent, hit_error *error) {
-    hit_vec3 translation = {0}, scale = hit_splat(1);
-    double q[4] = {0}, m[16] = {0};
-    if (!hit_gltf_numbers(node, "translation", 3, translation.axis, error) ||
-        !hit_gltf_numbers(node, "rotation", 4, q, error) || !hit_gltf_numbers(node, "scale", 3, scale.axis, error) ||
-        !hit_gltf_numbers(node, "matrix", 16, m, error))
+    double t[3] = {0}, q[4] = {0}, s[3] = {1, 1, 1}, m[16] = {0};
+    if (!hit_gltf_numbers(node, "translation", 3, t, error) || !hit_gltf_numbers(node, "rotation", 4, q, error) ||
+        !hit_gltf_numbers(node, "scale", 3, s, error) || !hit_gltf_numbers(node, "matrix", 16, m, error))
         return false;
     hit_affine matrix = {hit_vec(m[0], m[1], m[2]), hit_vec(m[4], m[5], m[6]), hit_vec(m[8], m[9], m[10]),
                          hit_vec(m[12], m[13], m[14])};
     *to_parent =
-        json_object_get(node, "matrix") ? matrix : compose(translation, (hit_quat){q[0], q[1], q[2], q[3]}, scale);
+        json_object_get(node, "matrix")
+            ? matrix
+            : compose(hit_vec(t[0], t[1], t[2]), (hit_quat){q[0], q[1], q[2], q[3]}, hit_vec(s[0], s[1], s[2]));
     return true;
 }
 

@@ -23,10 +23,11 @@ static bool wrap_points(hit_draft *draft, const hit_object *object, hit_vec3 *po
 }
 
 static bool make_box(hit_draft *draft, const hit_object *object, const json_t *sizes, hit_shape *solid) {
-    hit_vec3 size = hit_splat(1), corners[BOX_CORNERS];
-    if (!hit_gltf_numbers(sizes, "size", 3, size.axis, draft->error)) return false;
+    double size[3] = {1, 1, 1};
+    hit_vec3 corners[BOX_CORNERS];
+    if (!hit_gltf_numbers(sizes, "size", 3, size, draft->error)) return false;
     for (int i = 0; i < BOX_CORNERS; i++)
-        for (int axis = 0; axis < 3; axis++) corners[i].axis[axis] = size.axis[axis] * (i >> axis & 1 ? 0.5 : -0.5);
+        for (int axis = 0; axis < 3; axis++) hit_set_axis(&corners[i], axis, size[axis] * (i >> axis & 1 ? 0.5 : -0.5));
     return wrap_points(draft, object, corners, BOX_CORNERS, solid);
 }
 

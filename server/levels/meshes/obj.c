@@ -144,7 +144,7 @@ static bool read_lines(obj_reader *reader, hit_buffer *file) {
 static hit_affine place_of_vertex(const char *text) {
     hit_vec3 point;
     char *rest = (char *)text;
-    for (int axis = 0; axis < 3; axis++) point.axis[axis] = strtod(rest, &rest);
+    for (int axis = 0; axis < 3; axis++) hit_set_axis(&point, axis, strtod(rest, &rest));
     return hit_affine_translation(point);
 }
 

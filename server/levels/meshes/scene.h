@@ -45,7 +45,7 @@ typedef struct hit_axes {
     bool mirrored;      // left-handed
 } hit_axes;
 
-#define HIT_GLTF_AXES .scale = 1, .up = {{0, 1, 0}}, .front = {{0, 0, 1}}
+#define HIT_GLTF_AXES .scale = 1, .up = {0, 1, 0}, .front = {0, 0, 1}
 
 void hit_objects_init(hit_objects *objects, hit_draft *draft, hit_axes axes);
 

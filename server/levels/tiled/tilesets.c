@@ -141,7 +141,7 @@ bool hit_library_tileset(hit_library *library, const json_t *entry, const char *
     const char *source = hit_json_text(entry, "source");
     // Tiled's built-in tiles for automapping have no file, and no shapes.
     if (*source == ':' || strncmp(source, "qrc:", strlen("qrc:")) == 0) {
-        static const hit_tileset built_in = {.plain = {.width = 32, .height = 32}, .anchor = {{0, 0, 1}}};
+        static const hit_tileset built_in = {.plain = {.width = 32, .height = 32}, .anchor = {0, 0, 1}};
         use->tileset = &built_in;
     } else if (*source) {
         path = hit_source_resolve(library->draft, path, source);

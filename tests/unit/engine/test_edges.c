@@ -4,8 +4,8 @@
 #define OPEN(colliders) open_level(colliders, COUNT(colliders))
 
 static const hit_filter anything = {HIT_ALL_LAYERS};
-static const hit_vec3 east = {{1, 0, 0}}, up = {{0, 1, 0}}, down = {{0, -1, 0}};
-static const hit_vec3 square_corners[] = {{{-8, 0, -8}}, {{8, 0, -8}}, {{8, 0, 8}}, {{-8, 0, 8}}};
+static const hit_vec3 east = {1, 0, 0}, up = {0, 1, 0}, down = {0, -1, 0};
+static const hit_vec3 square_corners[] = {{-8, 0, -8}, {8, 0, -8}, {8, 0, 8}, {-8, 0, 8}};
 static const uint32_t square_indices[] = {0, 1, 2, 0, 2, 3};
 static const hit_collider floor_mesh = {{HIT_MESH, .mesh = {square_corners, square_indices, 4, 2}}, .layers = 1};
 
@@ -35,7 +35,7 @@ static double distance_of(view *level, hit_vec3 origin, hit_vec3 toward, double 
 static void no_ray_passes_through_the_seams_of_a_mesh(void **state) {
     (void)state;
     enum { CELLS = 16, ROW = CELLS + 1 };
-    static const hit_vec3 places[] = {{{0, 0, 0}}, {{4070, -4090, -4095}}, {{-1000.1, 0.3, 77.7}}};
+    static const hit_vec3 places[] = {{0, 0, 0}, {4070, -4090, -4095}, {-1000.1, 0.3, 77.7}};
     test_random random = {1};
     for (const hit_vec3 *place = places; place < places + COUNT(places); place++) {
         hit_vec3 vertices[ROW * ROW];
@@ -66,8 +66,8 @@ static void no_ray_passes_between_solids_that_touch(void **state) {
     hit_collider walls[] = {
         box(hit_vec(0.1, 0, 0), hit_vec(0.4, 2, 2)),
         box(hit_vec(0.65, 0, 0), hit_vec(0.7, 2, 2)),
-        {{HIT_SPHERE, .sphere = {{{5.1, 0, 0}}, 0.2}}, .layers = 1},
-        {{HIT_CAPSULE, .capsule = {{{5.6, -1, 0}}, {{5.6, 1, 0}}, 0.3}}, .layers = 1},
+        {{HIT_SPHERE, .sphere = {{5.1, 0, 0}, 0.2}}, .layers = 1},
+        {{HIT_CAPSULE, .capsule = {{5.6, -1, 0}, {5.6, 1, 0}, 0.3}}, .layers = 1},
         {{HIT_PRISM, .prism = {left, COUNT(left), -1, 1}}, .layers = 1},
         {{HIT_PRISM, .prism = {right, COUNT(right), -1, 1}}, .layers = 1},
     };
@@ -177,16 +177,16 @@ static void a_tie_goes_to_the_level_and_then_to_the_lower_number(void **state) {
 
 static void degenerate_shapes_answer_as_any_other(void **state) {
     (void)state;
-    static const hit_vec3 corners[] = {{{0, 0, 0}}, {{1, 1, 1}}, {{2, 2, 2}}, {{3, 0, 0}}, {{0, 1e-5, 0}}, {{0, 0, 3}}};
+    static const hit_vec3 corners[] = {{0, 0, 0}, {1, 1, 1}, {2, 2, 2}, {3, 0, 0}, {0, 1e-5, 0}, {0, 0, 3}};
     static const uint32_t indices[] = {0, 0, 0, 0, 1, 1, 0, 1, 2, 0, 3, 4, 0, 3, 5, 0, 3, 5};
     static const hit_point2 sliver[] = {{-3, -3}, {3, -3}, {0, -2.9999}};
     hit_collider oddities[] = {
         {{HIT_MESH, .mesh = {corners, indices, COUNT(corners), COUNT(indices) / 3}}, .layers = 1},
         {{HIT_MESH, .mesh = {corners, indices, COUNT(corners), 3}}, .layers = 1},
-        {{HIT_CAPSULE, .capsule = {{{-2, 0, 0}}, {{-2, 0, 0}}, 0.5}}, .layers = 1},
-        {{HIT_CAPSULE, .capsule = {{{-2, 2, 0}}, {{-2, 2, 1e-9}}, 0.5}}, .layers = 1},
-        {{HIT_CAPSULE, .capsule = {{{-4, 0, -900}}, {{-4, 0, 900}}, 0.01}}, .layers = 1},
-        {{HIT_SPHERE, .sphere = {{{0, -3002, 0}}, 3000}}, .layers = 1},
+        {{HIT_CAPSULE, .capsule = {{-2, 0, 0}, {-2, 0, 0}, 0.5}}, .layers = 1},
+        {{HIT_CAPSULE, .capsule = {{-2, 2, 0}, {-2, 2, 1e-9}, 0.5}}, .layers = 1},
+        {{HIT_CAPSULE, .capsule = {{-4, 0, -900}, {-4, 0, 900}, 0.01}}, .layers = 1},
+        {{HIT_SPHERE, .sphere = {{0, -3002, 0}, 3000}}, .layers = 1},
         {{HIT_PRISM, .prism = {sliver, COUNT(sliver), 0, 1}}, .layers = 1},
         box(hit_vec(0, 3, 0), hit_vec(3, 1e-4, 3)),
     };

@@ -51,7 +51,7 @@ static void a_prism_may_have_so_many_points_and_no_more(void **state) {
 
 static void a_hull_must_be_closed_convex_and_solid(void **state) {
     (void)state;
-    hit_vec3 vertices[] = {{{0, 0, 0}}, {{3, 0, 0}}, {{0, 0, 3}}, {{1, 2, 1}}, {{1, -2, 1}}};
+    hit_vec3 vertices[] = {{0, 0, 0}, {3, 0, 0}, {0, 0, 3}, {1, 2, 1}, {1, -2, 1}};
     static const uint32_t indices[] = {0, 1, 3, 1, 2, 3, 2, 0, 3, 1, 0, 4, 2, 1, 4, 0, 2, 4};
     hit_shape hull = {HIT_HULL, .mesh = {vertices, indices, 5, 6}};
     try_shape(hull, 0, NULL);
@@ -111,8 +111,7 @@ static void a_world_holds_so_many_entities_and_no_more(void **state) {
 
     hit_scene scene = hit_world_scene(world, HIT_PRESENT);
     hit_contact contact;
-    assert_true(
-        hit_raycast(&scene, &(hit_ray){{{-5, 0, 0}}, {{1, 0, 0}}, 10}, &(hit_filter){HIT_ALL_LAYERS}, &contact));
+    assert_true(hit_raycast(&scene, &(hit_ray){{-5, 0, 0}, {1, 0, 0}, 10}, &(hit_filter){HIT_ALL_LAYERS}, &contact));
     assert_int_equal(contact.body->id, 2);
     hit_world_destroy(world);
 }
@@ -127,7 +126,7 @@ static void a_world_holds_so_many_projectiles_and_no_more(void **state) {
     assert_false(hit_projectile_launch(projectiles, &locked, &flight, &error));
     assert_refusal(&error, HIT_UNKNOWN, "target:");
     assert_false(
-        hit_projectile_launch(projectiles, &(hit_launch_def){{.to = {{1, 0, 0}}}, .speed = 1e-30}, &flight, &error));
+        hit_projectile_launch(projectiles, &(hit_launch_def){{.to = {1, 0, 0}}, .speed = 1e-30}, &flight, &error));
     assert_refusal(&error, HIT_INVALID, "speed:");
 
     hit_entity_spawn(world, 1, &body, &origin, &error);

@@ -42,15 +42,15 @@ static void try_wrong_answers(stage *self) {
 
 static void a_projectile_may_not_pass_through_a_triangle_or_a_body(void **state) {
     (void)state;
-    static const hit_vec3 corners[] = {{{5, -1, -1}}, {{5, -1, 1}}, {{5, 2, 0}}};
+    static const hit_vec3 corners[] = {{5, -1, -1}, {5, -1, 1}, {5, 2, 0}};
     hit_collider wall = {{HIT_MESH, .mesh = {corners, (const uint32_t[]){0, 1, 2}, 3, 1}}, .layers = 1};
     hit_hitbox ball = {{HIT_SPHERE, .sphere = {.radius = 0.01}}};
     stage *on = stage_create(0, &(hit_level_def){&wall, .collider_count = 1});
-    size_t runner = stage_spawn(on, 1, &(hit_body_def){NULL, &ball, 1, 2}, (hit_pose){{{0, 0, -3}}, HIT_NO_ROTATION});
+    size_t runner = stage_spawn(on, 1, &(hit_body_def){NULL, &ball, 1, 2}, (hit_pose){{0, 0, -3}, HIT_NO_ROTATION});
     stage_record(on);
-    stage_move(on, runner, (hit_pose){{{0, 0, 3}}, HIT_NO_ROTATION});
+    stage_move(on, runner, (hit_pose){{0, 0, 3}, HIT_NO_ROTATION});
     for (uint32_t mask = 1; mask <= 4; mask *= 2) {
-        oracle_flight flight = {{{{-100, 0, 0}}, {{100, 0, 0}}}, 1, 2, .filter = {mask}};
+        oracle_flight flight = {{{-100, 0, 0}, {100, 0, 0}}, 1, 2, .filter = {mask}};
         hit_ending expiry = {.tick = 2, .point = flight.path.to};
         assert_int_equal(!*oracle_judge_flight(&on->oracle, &flight, 1, 2, &expiry).text, mask == 4);
     }
