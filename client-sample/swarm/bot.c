@@ -42,7 +42,7 @@ static void hear_of_other(bot *self, const char *event, const hitd_value *fields
 }
 
 static void take_correction(bot *self, const hitd_value *fields) {
-    hitd_as_numbers(hitd_get(fields, "position"), self->walker.feet.axis, 3);
+    hitd_as_numbers(hitd_get(fields, "position"), HIT_XYZ(self->walker.feet), 3);
     self->corrections++;
     const char *reason = hitd_as_text(hitd_get(fields, "reason"), "");
     if (self->cheat != HONEST) cheat_take_correction(self);
@@ -192,7 +192,7 @@ void bot_walk(bot *self, double pace, double now) {
 
 void bot_send_move(bot *self) {
     double half = self->walker.yaw / 2;
-    hitd_move(self->client, self->walker.feet.axis, (double[]){0, sin(half), 0, cos(half)}, NULL);
+    hitd_move(self->client, HIT_XYZ(self->walker.feet), (double[]){0, sin(half), 0, cos(half)}, NULL);
 }
 
 void bot_play_frame(bot *self, double due) {

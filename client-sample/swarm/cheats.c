@@ -160,7 +160,7 @@ static double gains_unless_placed(const attempt *self, const hitd_value *result)
 static void move_muzzle(bot *self, double due) {
     if (!is_time_to_try(self, TRY_PERIOD, due)) return;
     hit_vec3 muzzle = hit_along(bot_eye(self), dice_direction(&self->dice), dice_between(&self->dice, 0.51, 3));
-    try_shot(self, (hitd_field){"origin", hitd_numbers(muzzle.axis, 3)}, gains_unless_placed);
+    try_shot(self, (hitd_field){"origin", hitd_numbers(HIT_XYZ(muzzle), 3)}, gains_unless_placed);
 }
 
 static hit_vec3 somewhere_near(bot *self, hit_vec3 point) {
@@ -213,14 +213,14 @@ static void peek(bot *self, double due) {
     read_snapshots(self, enemy);
     if (enemy == self) return;
     hit_vec3 hidden = bot_eye(enemy), way = hit_sub(hidden, bot_eye(self));
-    hitd_value direction = hitd_numbers(way.axis, 3), id = hitd_integer(enemy->entity);
+    hitd_value direction = hitd_numbers(HIT_XYZ(way), 3), id = hitd_integer(enemy->entity);
     make_attempt(self, "raycast", HITD_MAP({"direction", direction}, {"all", hitd_boolean(true)}),
                  gains_if_seen_through_wall);
     make_attempt(self, "raycast", HITD_MAP({"direction", direction}, {"mask", hitd_integer(HIT_LAYER_BODY)}),
                  gains_if_taken);
     make_attempt(self, "entity.get", HITD_MAP({"id", id}), gains_if_taken);
     if (hit_length(way) > 1)
-        make_attempt(self, "visibility", HITD_MAP({"origin", hitd_numbers(hidden.axis, 3)}), gains_unless_placed);
+        make_attempt(self, "visibility", HITD_MAP({"origin", hitd_numbers(HIT_XYZ(hidden), 3)}), gains_unless_placed);
 }
 
 const cheat_kind cheat_kinds[CHEATS] = {

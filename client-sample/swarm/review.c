@@ -50,7 +50,7 @@ review review_shot(const shot *fired, const hitd_value *result, double now) {
     size_t pellets = directions ? hitd_length(directions) : 1;
     for (size_t pellet = 0; pellet < pellets && (found.agreed || found.cause != UNEXPLAINED); pellet++) {
         hit_ray ray = fired->ray;
-        hitd_as_numbers(hitd_item(directions, pellet), ray.direction.axis, 3);
+        hitd_as_numbers(hitd_item(directions, pellet), HIT_XYZ(ray.direction), 3);
         double wall = terrain_distance(&owner->terrain, &ray, HIT_LAYER_BODY | HIT_LAYER_SHOTS);
         verdict drawn = judge_shot(&fired->drawn, &ray, wall),
                 told = told_of(hitd_get(result, "hits"), &ray, pellets == 1);

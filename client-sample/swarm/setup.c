@@ -110,7 +110,7 @@ static bool make_worlds(swarm *self, const hitd_value *level, hitd_value rules) 
     hitd_value found[PLACES];
     size_t count =
         hitd_length(spawns) ? 0 : terrain_find_places(&self->terrain, &(dice){self->settings.seed}, places, PLACES);
-    for (size_t i = 0; i < count; i++) found[i] = hitd_numbers(places[i].axis, 3);
+    for (size_t i = 0; i < count; i++) found[i] = hitd_numbers(HIT_XYZ(places[i]), 3);
     hitd_value playable = HITD_MAP({"colliders", colliders ? *colliders : hitd_array(NULL, 0)},
                                    {"spawns", hitd_length(spawns) ? *spawns : hitd_array(found, count)});
     while (self->world_count * self->settings.per_world < self->settings.players)

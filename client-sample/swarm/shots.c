@@ -135,9 +135,9 @@ static void fire(bot *self, double due, double now) {
     fired->ray = (hit_ray){eye, chosen.direction, used->range};
 
     hitd_value fields =
-        HITD_MAP({"weapon", hitd_text(used->name)}, {"position", hitd_numbers(self->walker.feet.axis, 3)},
-                 {"origin", hitd_numbers(eye.axis, 3)},
-                 {"direction", hitd_numbers(used->locked ? NULL : chosen.direction.axis, 3)},
+        HITD_MAP({"weapon", hitd_text(used->name)}, {"position", hitd_numbers(HIT_XYZ(self->walker.feet), 3)},
+                 {"origin", hitd_numbers(HIT_XYZ(eye), 3)},
+                 {"direction", hitd_numbers(used->locked ? NULL : HIT_XYZ(chosen.direction), 3)},
                  {"target", used->locked ? hitd_integer(chosen.target) : hitd_nil()},
                  // The server takes a moment that is yet to come for its latest.
                  {"at", owner->settings.no_rewind ? hitd_integer(INT32_MAX) : hitd_nil()});

@@ -49,6 +49,9 @@ static inline void hit_set_axis(hit_vec3 *v, int axis, double value) {
     *v = hit_vec(axis == 0 ? value : v->x, axis == 1 ? value : v->y, axis == 2 ? value : v->z);
 }
 
+// A vector as an array of three, for code that reads or writes those.
+#define HIT_XYZ(vector) ((double *)&(vector))
+
 static inline hit_vec3 hit_cross(hit_vec3 a, hit_vec3 b) {
     return hit_vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }

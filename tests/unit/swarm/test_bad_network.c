@@ -23,9 +23,9 @@ static const char rules_json[] = "{\"player\": {\"respawn\": 0.02, \"hitboxes\":
                                  "{\"shape\": \"sphere\", \"center\": [0, 1.6, 0], \"radius\": 0.2},"
                                  "{\"shape\": \"box\", \"center\": [0.3, 1.2, 0.5], \"size\": [0.1, 0.1, 0.8]}]}}";
 static const hit_hitbox hitboxes[] = {
-    {{HIT_CAPSULE, .capsule = {{{0, 0.3, 0}}, {{0, 1.1, 0}}, 0.3}}},
-    {{HIT_SPHERE, .sphere = {{{0, 1.6, 0}}, 0.2}}},
-    {{HIT_BOX, .box = {{{0.3, 1.2, 0.5}}, {{0.1, 0.1, 0.8}}, {0, 0, 0, 1}}}},
+    {{HIT_CAPSULE, .capsule = {{0, 0.3, 0}, {0, 1.1, 0}, 0.3}}},
+    {{HIT_SPHERE, .sphere = {{0, 1.6, 0}, 0.2}}},
+    {{HIT_BOX, .box = {{0.3, 1.2, 0.5}, {0.1, 0.1, 0.8}, {0, 0, 0, 1}}}},
 };
 
 typedef struct packet {
@@ -102,7 +102,7 @@ static void take_event(void *context, const char *event, const hitd_value *field
     player *self = context;
     if (strcmp(event, "correction") != 0) return;
     assert_string_equal(hitd_as_text(hitd_get(fields, "reason"), ""), "placed");
-    assert_true(hitd_as_numbers(hitd_get(fields, "position"), self->walker.feet.axis, 3));
+    assert_true(hitd_as_numbers(hitd_get(fields, "position"), HIT_XYZ(self->walker.feet), 3));
     self->placings++;
 }
 
@@ -144,9 +144,9 @@ static void fire(player *self, hitd_view view) {
     hit_vec3 eye = hit_add(self->walker.feet, hit_vec(0, EYE_HEIGHT, 0));
     fired->ray =
         (hit_ray){eye, aim_at_someone(&fired->drawn, &self->all->terrain, eye, &self->all->dice).direction, 200};
-    hitd_value fields =
-        HITD_MAP({"weapon", hitd_text("rifle")}, {"position", hitd_numbers(self->walker.feet.axis, 3)},
-                 {"origin", hitd_numbers(eye.axis, 3)}, {"direction", hitd_numbers(fired->ray.direction.axis, 3)});
+    hitd_value fields = HITD_MAP(
+        {"weapon", hitd_text("rifle")}, {"position", hitd_numbers(HIT_XYZ(self->walker.feet), 3)},
+        {"origin", hitd_numbers(HIT_XYZ(eye), 3)}, {"direction", hitd_numbers(HIT_XYZ(fired->ray.direction), 3)});
     assert_true(hitd_request(self->client, "fire", fields, take_verdict, fired, NULL));
 }
 
@@ -157,7 +157,7 @@ static void play_frame(player *self, int frame) {
     body->yaw += dice_between(&self->all->dice, -0.1, 0.2);
     body->feet = hit_along(body->feet, heading_of(body->yaw), SPEED * FRAME_MS / 1000);
     assert_true(
-        hitd_move(self->client, body->feet.axis, (double[]){0, sin(body->yaw / 2), 0, cos(body->yaw / 2)}, NULL));
+        hitd_move(self->client, HIT_XYZ(body->feet), (double[]){0, sin(body->yaw / 2), 0, cos(body->yaw / 2)}, NULL));
     if (frame % FRAMES_TO_A_SHOT == 0) fire(self, view);
 }
 
