@@ -7,8 +7,7 @@ enum {
     LARGE_PACKET = 256 << 10,
     LARGE_PACKETS_IN_FLIGHT = 64 << 20, // a packet is one copy for one peer, so those who fetch a level take turns
     PARTING_SECONDS = 3,
-    SHORTEST_TIMEOUT_MS = 5000,
-    LONGEST_TIMEOUT_MS = 20000,
+    TIMEOUT_MS = 5000, // ENet looks at this only when it resends, at doubling intervals, so it may take twice as long
 };
 
 static void on_acknowledged(ENetPacket *packet) {
@@ -105,7 +104,7 @@ void hit_udp_peer_open(hit_udp_peer *peer) {
     peer->link = (hit_link){peer->udp->hub, "udp", address, serve};
     // ENet takes jitter for congestion and answers by dropping unreliable packets. This stops that, at both ends.
     enet_peer_throttle_configure(enet, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE, 0);
-    enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, SHORTEST_TIMEOUT_MS, LONGEST_TIMEOUT_MS);
+    enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, TIMEOUT_MS, TIMEOUT_MS);
 
     // A larger unreliable packet would be cut into fragments, and those sent reliably.
     size_t mtu = enet->mtu < enet->host->mtu ? enet->mtu : enet->host->mtu;
