@@ -1,24 +1,22 @@
 #include "geometry/polygon.h"
 
+#include "geometry/point2.h"
 #include "geometry/tolerance.h"
 
 #include <stdlib.h>
 
-static hit_point2 minus(hit_point2 a, hit_point2 b) { return (hit_point2){a.x - b.x, a.z - b.z}; }
-static double dot(hit_point2 a, hit_point2 b) { return a.x * b.x + a.z * b.z; }
-static double cross(hit_point2 a, hit_point2 b) { return a.x * b.z - a.z * b.x; }
-
 double hit_polygon_area(const hit_point2 *points, size_t count) {
     double twice = 0;
-    for (size_t i = 2; i < count; i++) twice += cross(minus(points[i - 1], points[0]), minus(points[i], points[0]));
+    for (size_t i = 2; i < count; i++)
+        twice += hit_cross2(hit_sub2(points[i - 1], points[0]), hit_sub2(points[i], points[0]));
     return twice / 2;
 }
 
 bool hit_polygon_holds(const hit_point2 *points, size_t count, hit_point2 point) {
     bool inside = false;
     for (size_t i = 0, before = count - 1; i < count; before = i++) {
-        hit_point2 a = minus(points[before], point), b = minus(points[i], point);
-        if ((a.z > 0) != (b.z > 0) && (cross(a, b) > 0) == (b.z > 0)) inside = !inside;
+        hit_point2 a = hit_sub2(points[before], point), b = hit_sub2(points[i], point);
+        if ((a.z > 0) != (b.z > 0) && (hit_cross2(a, b) > 0) == (b.z > 0)) inside = !inside;
     }
     return inside;
 }
@@ -26,27 +24,28 @@ bool hit_polygon_holds(const hit_point2 *points, size_t count, hit_point2 point)
 hit_outline_point hit_polygon_nearest(const hit_point2 *points, size_t count, hit_point2 point) {
     hit_point2 offset = {INFINITY, 0}, nearest_edge = {1, 0};
     for (size_t i = 0, before = count - 1; i < count; before = i++) {
-        hit_point2 edge = minus(points[i], points[before]), from = minus(point, points[before]);
-        if (dot(edge, edge) == 0) continue;
-        double along = hit_clamp(dot(from, edge) / dot(edge, edge), 0, 1);
+        hit_point2 edge = hit_sub2(points[i], points[before]), from = hit_sub2(point, points[before]);
+        if (hit_dot2(edge, edge) == 0) continue;
+        double along = hit_clamp(hit_dot2(from, edge) / hit_dot2(edge, edge), 0, 1);
         hit_point2 off = {from.x - along * edge.x, from.z - along * edge.z};
-        if (dot(off, off) < dot(offset, offset)) {
+        if (hit_dot2(off, off) < hit_dot2(offset, offset)) {
             offset = off;
             nearest_edge = edge;
         }
     }
-    double distance = sqrt(dot(offset, offset));
+    double distance = sqrt(hit_dot2(offset, offset));
     if (hit_polygon_holds(points, count, point)) distance = -distance;
     if (fabs(distance) > HIT_SKIN) return (hit_outline_point){distance, {offset.x / distance, offset.z / distance}};
-    double length = copysign(sqrt(dot(nearest_edge, nearest_edge)), hit_polygon_area(points, count));
+    double length = copysign(sqrt(hit_dot2(nearest_edge, nearest_edge)), hit_polygon_area(points, count));
     return (hit_outline_point){distance, {nearest_edge.z / length, -nearest_edge.x / length}};
 }
 
 // Whether `c` and `d` lie clearly on opposite sides of the line through `a` and `b`.
 static bool parts(hit_point2 a, hit_point2 b, hit_point2 c, hit_point2 d) {
-    hit_point2 edge = minus(b, a);
-    double side_c = cross(edge, minus(c, a)), side_d = cross(edge, minus(d, a));
-    return side_c * side_d < 0 && hit_min(side_c * side_c, side_d * side_d) > HIT_SKIN * HIT_SKIN * dot(edge, edge);
+    hit_point2 edge = hit_sub2(b, a);
+    double side_c = hit_cross2(edge, hit_sub2(c, a)), side_d = hit_cross2(edge, hit_sub2(d, a));
+    return side_c * side_d < 0 &&
+           hit_min(side_c * side_c, side_d * side_d) > HIT_SKIN * HIT_SKIN * hit_dot2(edge, edge);
 }
 
 static int by_low_end(const void *left, const void *right) {
@@ -59,7 +58,7 @@ bool hit_polygon_crossing(const hit_point2 *points, size_t count, hit_edge_span 
     // Sweep along the axis on which the edges overlap least.
     double travel_x = 0, travel_z = 0;
     for (size_t i = 0; i < count; i++) {
-        hit_point2 edge = minus(points[(i + 1) % count], points[i]);
+        hit_point2 edge = hit_sub2(points[(i + 1) % count], points[i]);
         travel_x += fabs(edge.x);
         travel_z += fabs(edge.z);
     }

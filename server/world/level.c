@@ -68,6 +68,7 @@ static bool copy_contents(hit_level *level, const hit_level_def *def, size_t ver
     for (size_t i = 0; i < def->collider_count; i++) {
         hit_collider *collider = &colliders[i];
         level->layers |= collider->layers;
+        if (collider->shape.kind == HIT_MESH) level->mesh_layers |= collider->layers;
         if (collider->name) collider->name = copy_of(level, collider->name, strlen(collider->name) + 1, 1);
         if (collider->shape.kind == HIT_PRISM) add_prism(level, i, &collider->shape.prism);
         if (collider->shape.kind == HIT_MESH || collider->shape.kind == HIT_HULL) add_mesh(level, i, &collider->shape);

@@ -174,7 +174,7 @@ static void write_size(hit_buffer *out, const hit_field *field, const void *valu
 
 static const hit_type hit_type_vertices = {"[x, y, z, …]", sizeof(hit_list), read_vertices, write_vertices};
 static const hit_type hit_type_indices = {"[i, j, k, …]", sizeof(hit_list), read_indices, write_indices};
-static const hit_type hit_type_point = {"[x, z]", sizeof(hit_point2), read_point, write_point};
+const hit_type hit_type_point = {"[x, z]", sizeof(hit_point2), read_point, write_point};
 static const hit_type hit_type_size = {"vector", sizeof(hit_vec3), read_size, write_size};
 
 enum {

@@ -29,3 +29,5 @@ extern const hit_field hit_hitbox_item;
 
 // The most damage or health that there can be, and the largest multiplier.
 #define HIT_MAX_AMOUNT 1e15
+
+extern const hit_type hit_type_point; // hit_point2, as [x, z]

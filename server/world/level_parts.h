@@ -8,7 +8,8 @@
 struct hit_level {
     size_t holders;
     hit_level_def contents;
-    uint32_t layers; // of all its colliders together
+    uint32_t layers;      // of all its colliders together
+    uint32_t mesh_layers; // of its meshes alone
     hit_faces faces;
     hit_grid solid_grid;    // ids are colliders, of every shape but a mesh
     hit_grid triangle_grid; // ids are faces

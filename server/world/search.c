@@ -23,7 +23,8 @@ void hit_search_level(hit_search *search) {
     const hit_simd *simd = search->scene->simd;
     if (!(level->layers & search->filter->mask)) return;
     if (level->solid_grid.item_count > 0) simd->walk_boxes(&level->solid_grid, &search->probe, visit_solid);
-    if (level->triangle_grid.item_count > 0) simd->walk_triangles(&level->triangle_grid, &search->probe, visit_face);
+    if (level->triangle_grid.item_count > 0 && search->triangle)
+        simd->walk_triangles(&level->triangle_grid, &search->probe, visit_face);
 }
 
 static void visit_slot(hit_probe *probe, uint32_t slot) {

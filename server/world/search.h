@@ -18,7 +18,7 @@ struct hit_search {
     void (*entity)(hit_search *search, hit_motion motion);
 };
 
-// Calls `solid` for every shape but a mesh; and `triangle` for meshes, hulls and the sides of prisms.
+// Calls `solid` for every shape but a mesh; and `triangle`, unless NULL, for meshes, hulls and the sides of prisms.
 void hit_search_level(hit_search *search);
 void hit_search_entities(hit_search *search);
 

@@ -19,6 +19,7 @@ static const row rows[] = {
     {"rewind", "rewound rays among moving bodies, beside a ring of Embree scenes and a loop", bench_rewind},
     {"free", "free projectiles among moving bodies, beside an Embree ray a tick", bench_free_projectiles, true},
     {"locked", "locked projectiles, beside moving each every tick", bench_locked_projectiles},
+    {"polygon", "visibility polygons, beside CGAL and three rays a corner", bench_polygons},
     {"shots", "rewound shots among 64 players on each map, beside moving them all back", bench_shots, true},
     {"snapshots", "snapshots for 128 players, beside packing each afresh", bench_snapshots},
     {"memory", "the server's memory with a map, with a crowd's history, and for each player", bench_memory, true},

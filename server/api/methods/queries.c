@@ -1,5 +1,6 @@
 #include "api/methods/batch.h"
 #include "api/methods/view.h"
+#include "api/methods/visibility.h"
 
 #include <float.h>
 
@@ -193,5 +194,7 @@ const hit_method hit_query_methods[] = {
     {"overlap", HIT_FOR_TRUSTED, HIT_IN_WORLD, overlap,
      HIT_TABLE(overlap_table, overlap_fields, &(const overlap_fields){.view.mask = HIT_ALL_LAYERS}),
      HIT_TABLE(overlapped_table, overlap_result), "The living entities whose hitboxes a sphere touches."},
+    {"visibility", HIT_FOR_ALL, HIT_IN_WORLD | HIT_COSTLY, hit_find_visibility, &hit_visibility_table,
+     &hit_visibility_result_table, "The region that is seen from a place, in a level cut through the world."},
     {0},
 };
