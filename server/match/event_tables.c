@@ -81,6 +81,21 @@ KIND(respawned, hit_entity_event, "A dead entity has health again. It goes to ev
 static const hit_field vanished_fields[] = {HEAD, ENTITY("Whom to stop drawing."), {0}};
 KIND(vanished, hit_entity_event, "An entity has left this client's snapshots: it died, was removed, or is hidden.");
 
+#define BOT \
+    { HIT_FIELD(hit_steering_event, entity, id), .doc = "The steered entity." }
+
+static const hit_field arrived_fields[] = {HEAD, BOT, {0}};
+KIND(arrived, hit_steering_event, "To hosts and spectators: a steered entity has reached its target.");
+
+static const hit_field stuck_fields[] = {
+    HEAD,
+    BOT,
+    {HIT_FIELD(hit_steering_event, reason, text),
+     .doc = "It is `\"blocked\"`, and goes on trying; or its `\"target\"` is dead or removed, and it halts."},
+    {0},
+};
+KIND(stuck, hit_steering_event, "To hosts and spectators: a steered entity is getting nowhere.");
+
 #define PROFILE(member, type) HIT_FIELD(hit_profile_event, member, type)
 // clang-format off
 #define IDENTITY                                                                                                       \
@@ -180,23 +195,8 @@ static const hit_field error_fields[] = {
 KIND(error, hit_error_event, "A notification from this client failed. It has no `tick`.");
 
 const hit_event_kind *const hit_event_kinds[] = {
-    &hit_on_fired,
-    &hit_on_launched,
-    &hit_on_hit,
-    &hit_on_splash,
-    &hit_on_expired,
-    &hit_on_died,
-    &hit_on_respawned,
-    &hit_on_joined,
-    &hit_on_left,
-    &hit_on_snapshot,
-    &hit_on_appeared,
-    &hit_on_changed,
-    &hit_on_vanished,
-    &hit_on_correction,
-    &hit_on_updated,
-    &hit_on_message,
-    &hit_on_detached,
-    &hit_on_error,
-    NULL,
+    &hit_on_fired,     &hit_on_launched, &hit_on_hit,   &hit_on_splash,     &hit_on_expired,  &hit_on_died,
+    &hit_on_respawned, &hit_on_joined,   &hit_on_left,  &hit_on_snapshot,   &hit_on_appeared, &hit_on_changed,
+    &hit_on_vanished,  &hit_on_arrived,  &hit_on_stuck, &hit_on_correction, &hit_on_updated,  &hit_on_message,
+    &hit_on_detached,  &hit_on_error,    NULL,
 };

@@ -63,6 +63,13 @@ typedef struct hit_expired_event {
     hit_vec3 point;
 } hit_expired_event;
 
+// `arrived` and `stuck`.
+typedef struct hit_steering_event {
+    hit_event head;
+    int32_t entity;
+    const char *reason;
+} hit_steering_event;
+
 // `joined`, `left`, `appeared` and `changed`.
 typedef struct hit_profile_event {
     hit_event head;
@@ -115,7 +122,7 @@ typedef struct hit_error_event {
 
 extern const hit_event_kind hit_on_fired, hit_on_launched, hit_on_hit, hit_on_splash, hit_on_expired, hit_on_died,
     hit_on_respawned, hit_on_joined, hit_on_left, hit_on_snapshot, hit_on_appeared, hit_on_changed, hit_on_vanished,
-    hit_on_correction, hit_on_updated, hit_on_message, hit_on_detached, hit_on_error;
+    hit_on_arrived, hit_on_stuck, hit_on_correction, hit_on_updated, hit_on_message, hit_on_detached, hit_on_error;
 
 // Ends with NULL.
 extern const hit_event_kind *const hit_event_kinds[];

@@ -5,6 +5,7 @@
 #include "match/knowledge.h"
 #include "match/players.h"
 #include "match/snapshot.h"
+#include "match/steering.h"
 
 #include <stdlib.h>
 
@@ -12,7 +13,9 @@ bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error
     hit_world *world = hit_world_create(&def->world, error);
     if (!world) return false;
     hit_projectiles *projectiles = hit_projectiles_create(world);
-    if (!projectiles) {
+    hit_bots *bots = projectiles ? hit_bots_create(world) : NULL;
+    if (!bots) {
+        hit_projectiles_destroy(projectiles);
         hit_world_destroy(world);
         return hit_fail_no_memory(error);
     }
@@ -20,6 +23,7 @@ bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error
         .name = def->name,
         .world = world,
         .projectiles = projectiles,
+        .bots = bots,
         .rules = def->rules,
         .post = def->post,
         .level = hit_level_contents(def->world.level),
@@ -35,6 +39,7 @@ bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error
 void hit_match_free(hit_match *match) {
     hit_players_free(match);
     hit_actors_free(match);
+    hit_bots_destroy(match->bots);
     hit_projectiles_destroy(match->projectiles);
     hit_world_destroy(match->world);
     hit_rules_destroy(match->rules);
@@ -50,6 +55,7 @@ size_t hit_match_step(hit_match *match) {
     match->tick++;
     if (!match->real_time) match->clock.now = (double)match->tick / match->tick_rate;
 
+    work += hit_steering_step(match);
     hit_flights_step(match);
     hit_players_step(match);
     hit_world_record(match->world);

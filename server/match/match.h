@@ -3,6 +3,7 @@
 
 #include "match/pointers.h"
 #include "match/rules.h"
+#include "world/bots.h"
 #include "world/projectile.h"
 
 typedef enum hit_role { HIT_PLAYER, HIT_HOST, HIT_SPECTATOR } hit_role;
@@ -69,6 +70,7 @@ struct hit_match {
     const char *name;
     hit_world *world;
     hit_projectiles *projectiles;
+    hit_bots *bots;
     hit_rules *rules;
     const hit_post *post;
     const hit_level_def *level;

@@ -173,32 +173,40 @@ static hit_flight flight_of(const hit_projectile *projectile, int32_t slot, hit_
                         projectile->duration};
 }
 
+static double departure_of(const hit_world *world, const hit_launch_def *def) {
+    return def->at.past ? hit_moment_tick(def->at) : (double)world->tick;
+}
+
+bool hit_launch_aim(const hit_world *world, const hit_launch_def *def, hit_aim *aim, hit_error *error) {
+    *aim = (hit_aim){def->path, def->duration, def->target ? hit_entity_find(world, def->target) : HIT_NO_SLOT};
+    if (def->target) {
+        if (aim->target == HIT_NO_SLOT)
+            return hit_fail(error, HIT_UNKNOWN, "target: there is no entity %d", def->target);
+        if (world->present.states[aim->target].dead)
+            return hit_fail(error, HIT_CONFLICT, "target: entity %d is dead", def->target);
+        aim->path.to = first_center(def->at.past ? target_at(world, aim->target, departure_of(world, def))
+                                                 : hit_entity_in(world, aim->target));
+    }
+    if (def->speed > 0) aim->duration = hit_distance(aim->path.from, aim->path.to) / def->speed;
+    return aim->duration <= LONGEST_FLIGHT || hit_fail(error, HIT_INVALID, "%s: a flight may last %g seconds at most",
+                                                       def->speed > 0 ? "speed" : "duration", LONGEST_FLIGHT);
+}
+
 HIT_FLATTEN bool hit_projectile_launch(hit_projectiles *projectiles, const hit_launch_def *def, hit_flight *flight,
                                        hit_error *error) {
     hit_world *world = projectiles->world;
-    hit_projectile projectile = {.from = def->path.from, .bulge = def->path.bulge};
-    projectile.departure = def->at.past ? hit_moment_tick(def->at) : (double)world->tick;
     projectiles->has_step = false;
-
-    hit_vec3 to = def->path.to;
-    int32_t target = def->target ? hit_entity_find(world, def->target) : HIT_NO_SLOT;
-    if (def->target) {
-        if (target == HIT_NO_SLOT) return hit_fail(error, HIT_UNKNOWN, "target: there is no entity %d", def->target);
-        if (world->present.states[target].dead)
-            return hit_fail(error, HIT_CONFLICT, "target: entity %d is dead", def->target);
-        to = first_center(def->at.past ? target_at(world, target, projectile.departure) : hit_entity_in(world, target));
-    }
-    projectile.duration = def->speed > 0 ? hit_distance(projectile.from, to) / def->speed : def->duration;
-    if (projectile.duration > LONGEST_FLIGHT)
-        return hit_fail(error, HIT_INVALID, "%s: a flight may last %g seconds at most",
-                        def->speed > 0 ? "speed" : "duration", LONGEST_FLIGHT);
+    hit_aim aim;
+    if (!hit_launch_aim(world, def, &aim, error)) return false;
+    hit_projectile projectile = {.from = def->path.from, .bulge = def->path.bulge, .duration = aim.duration};
+    projectile.departure = departure_of(world, def);
     projectile.arrival =
         hit_max(snap_to_tick(projectile.departure + projectile.duration * world->def.tick_rate), projectile.departure);
 
     if (!hit_store_reserve(&projectiles->store, error)) return false;
     uint64_t *ignored = NULL;
     if (def->target) {
-        projectile.beacon = hit_entity_beacon(world, target);
+        projectile.beacon = hit_entity_beacon(world, aim.target);
         if (!projectile.beacon) return hit_fail_no_memory(error);
     } else if (def->ignore_count > 0) {
         ignored = malloc(def->ignore_count * sizeof *ignored);
@@ -209,7 +217,7 @@ HIT_FLATTEN bool hit_projectile_launch(hit_projectiles *projectiles, const hit_l
         start_locked(projectiles, slot);
     else
         start_free(projectiles, slot, def, ignored);
-    *flight = flight_of(&projectiles->store.projectiles[slot], slot, to);
+    *flight = flight_of(&projectiles->store.projectiles[slot], slot, aim.path.to);
     return true;
 }
 
@@ -247,6 +255,16 @@ void hit_projectiles_fly(hit_projectiles *projectiles) {
     for (int32_t i = 0; i < store->flying_count; i++) fly_tick(projectiles, store->flying[i], &scene, (double)tick);
 }
 
+hit_contact hit_locked_contact(const hit_path *path, const hit_entity *target) {
+    return (hit_contact){hit_distance(path->from, path->to),
+                         path->to,
+                         hit_negate(hit_path_direction(path, 1)),
+                         -1,
+                         0,
+                         target->body,
+                         target->life};
+}
+
 static void land(const hit_world *world, const hit_projectile *projectile, hit_ending *ending) {
     const hit_beacon *beacon = projectile->beacon;
     ending->struck = ending->splashes = beacon->slot != HIT_NO_SLOT;
@@ -257,13 +275,7 @@ static void land(const hit_world *world, const hit_projectile *projectile, hit_e
     hit_entity target = target_at(world, beacon->slot, ending->tick);
     hit_path path = {projectile->from, first_center(target), projectile->bulge};
     ending->point = path.to;
-    ending->contact = (hit_contact){hit_distance(path.from, path.to),
-                                    path.to,
-                                    hit_negate(hit_path_direction(&path, 1)),
-                                    -1,
-                                    0,
-                                    target.body,
-                                    target.life};
+    ending->contact = hit_locked_contact(&path, &target);
 }
 
 static void come_down(const hit_free_part *part, hit_ending *ending) {

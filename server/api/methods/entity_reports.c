@@ -1,5 +1,6 @@
 #include "api/methods/entity_reports.h"
 
+#include "api/methods/steering.h"
 #include "match/rewind.h"
 #include "protocol/pack.h"
 
@@ -12,7 +13,8 @@ typedef struct entity_report {
     hit_list hitboxes;
     double health;
     uint32_t layers;
-    bool has_health;
+    hit_steering_view steering;
+    bool has_health, is_steered;
 } entity_report;
 
 #define REPORT(name, member, type) HIT_FIELD_AT(name, entity_report, member, type)
@@ -30,6 +32,8 @@ static const hit_field entity_fields[] = {
     {REPORT("kind", profile.kind, text), .optional = true, .doc = "As a host set it."},
     {REPORT("state", profile.state, any), .optional = true, .doc = "As a host set it."},
     {REPORT("stance", profile.stance, text), .optional = true, .doc = "A player's."},
+    {HIT_FIELD(entity_report, steering, record), .table = &hit_steering_view_table,
+     HIT_GIVEN(entity_report, is_steered), .doc = "If it is steered: its latest step, for drawing."},
     {0},
 };
 const hit_table hit_entity_table = {"entity", entity_fields, sizeof(entity_report)};
@@ -48,6 +52,7 @@ static entity_report report_entity(const hit_match *match, const hit_entity *ent
         report.health = actor->health;
         report.has_health = actor->has_health;
     }
+    report.is_steered = hit_bot_view(match->bots, body, &report.steering);
     report.profile.entity = body->id;
     report.profile.name = body->def.name;
     return report;

@@ -3,6 +3,7 @@
 #include "match/flights.h"
 #include "match/hitscan.h"
 #include "match/rewind.h"
+#include "world/trace.h"
 
 #include <float.h>
 
@@ -82,10 +83,52 @@ static const hit_field launch_table[] = {
     {0},
 };
 
+static const hit_table launch_fields_table = {NULL, launch_table, sizeof(launch_fields),
+                                              &(const launch_fields){.flight.launch.mask = HIT_SHOT_MASK},
+                                              check_launch};
+
 static const hit_field launched_table[] = {
     {HIT_FIELD(launch_result, projectile, integer), .doc = "Its id."},
     {HIT_FIELD(launch_result, tick, amount), .doc = "When it left."},
     {HIT_FIELD(launch_result, arrival, number), .doc = "The tick at which `t` reaches 1."},
+    {0},
+};
+
+typedef struct trace_result {
+    hit_list path;
+    double time;
+    hit_report hit;
+    bool struck;
+} trace_result;
+
+static bool trace(hit_call *call, void *given) {
+    launch_fields *fields = given;
+    hit_launch_def def = fields->flight.launch;
+    if (fields->shooter && hit_call_slot(call, fields->shooter, "shooter") == HIT_NO_SLOT) return false;
+    if (!hit_rewind_exactly(call->match, &fields->at, &def.at, call->error)) return false;
+    hit_sort_ids((int32_t *)fields->ignore.items, fields->ignore.count);
+    def.ignore = fields->ignore.items;
+    def.ignore_count = fields->ignore.count;
+    def.shooter = fields->shooter;
+    def.path.bulge = hit_add(fields->flight.bend, hit_vec(0, fields->flight.arc, 0));
+
+    hit_trace flown;
+    if (!hit_trace_flight(call->match->world, &def, &flown, call->error)) return false;
+    trace_result *result = call->result;
+    result->path.items = hit_trace_points(&flown, call->scratch, &result->path.count);
+    result->time = flown.end.t * flown.aim.duration;
+    result->struck = flown.struck;
+    if (flown.struck) result->hit = hit_report_contact(call->match->level, &flown.end.contact);
+    call->server->work += LAUNCH_WORK * result->path.count;
+    return result->path.items || hit_fail_no_memory(call->error);
+}
+
+static const hit_field traced_table[] = {
+    {HIT_FIELD(trace_result, path, list), HIT_LIST_OF(vector),
+     .doc = "From its start to its end, at even steps of time. Lines between them keep within 1 cm of the flight."},
+    {HIT_FIELD(trace_result, time, number), .doc = "Seconds until it ends."},
+    {HIT_FIELD(trace_result, hit, record), .table = &hit_report_table, HIT_GIVEN(trace_result, struck),
+     .doc = "The first thing that it touches."},
     {0},
 };
 
@@ -135,9 +178,12 @@ static bool cancel(hit_call *call, void *fields) {
 }
 
 const hit_method hit_projectile_methods[] = {
-    {"projectile.launch", HIT_FOR_HOSTS, HIT_IN_WORLD, launch,
-     HIT_TABLE(launch_table, launch_fields, &(const launch_fields){.flight.launch.mask = HIT_SHOT_MASK}, check_launch),
+    {"projectile.launch", HIT_FOR_HOSTS, HIT_IN_WORLD, launch, &launch_fields_table,
      HIT_TABLE(launched_table, launch_result), "Starts a flight, which ends exactly once, in `hit` or `expired`."},
+    {"projectile.trace", HIT_FOR_TRUSTED, HIT_IN_WORLD, trace, &launch_fields_table,
+     HIT_TABLE(traced_table, trace_result),
+     "The flight that `projectile.launch` would make if nothing moved; with `at`, entities stand as they did then. "
+     "It hurts nobody and causes no events."},
     {"projectile.get", HIT_FOR_TRUSTED, HIT_IN_WORLD, get, HIT_TABLE(projectile_table, projectile_fields),
      HIT_TABLE(got_table, get_result), "Where a projectile is."},
     {"projectile.cancel", HIT_FOR_HOSTS, HIT_IN_WORLD, cancel, HIT_TABLE(projectile_table, projectile_fields), NULL,

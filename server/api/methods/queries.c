@@ -78,26 +78,8 @@ static const hit_field hits_table[] = {
     {0},
 };
 
-typedef struct sight_end {
-    hit_vec3 point;
-    int32_t entity; // 0 for a point
-    bool given;
-} sight_end;
-
-static bool read_end(hit_reader *reader, const hit_field *field, void *value) {
-    sight_end *end = value;
-    end->given = true;
-    hit_value next = hit_reader_peek(*reader);
-    if (next.kind == HIT_VALUE_ARRAY) return hit_type_vector.read(reader, field, &end->point);
-    if (next.kind == HIT_VALUE_INTEGER || next.kind == HIT_VALUE_REAL)
-        return hit_type_id.read(reader, field, &end->entity);
-    return hit_fail(reader->error, HIT_INVALID, ": must be a vector or an entity's id");
-}
-
-static const hit_type hit_type_end = {"vector or id", sizeof(sight_end), read_end};
-
 typedef struct sight_fields {
-    sight_end from, to;
+    hit_place from, to;
     hit_view_fields view;
 } sight_fields;
 
@@ -105,7 +87,7 @@ typedef struct sight_result {
     bool visible;
 } sight_result;
 
-static bool find_eye(hit_call *call, hit_view *view, sight_end *from) {
+static bool find_eye(hit_call *call, hit_view *view, hit_place *from) {
     if (!from->entity) return hit_view_origin(call, "from", from->given, &from->point);
     if (call->player && from->entity != call->player->id) {
         return hit_fail(call->error, HIT_FORBIDDEN, "from: a player looks from its own eye");
@@ -136,9 +118,9 @@ static bool line_of_sight(hit_call *call, void *given) {
 }
 
 static const hit_field sight_table[] = {
-    {HIT_FIELD(sight_fields, from, end), .optional = true,
+    {HIT_FIELD(sight_fields, from, place), .optional = true,
      .doc = "Required of all but a player. An entity looks from its eye, or else its first hitbox's centre."},
-    {HIT_FIELD(sight_fields, to, end), .required = true,
+    {HIT_FIELD(sight_fields, to, place), .required = true,
      .doc = "An entity is visible if any of its hitboxes' centres is. To a player, an unknown id is a hidden one."},
     HIT_VIEW_FIELDS(sight_fields, 1),
     {0},

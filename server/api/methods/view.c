@@ -1,5 +1,17 @@
 #include "api/methods/view.h"
 
+static bool read_place(hit_reader *reader, const hit_field *field, void *value) {
+    hit_place *place = value;
+    place->given = true;
+    hit_value next = hit_reader_peek(*reader);
+    if (next.kind == HIT_VALUE_ARRAY) return hit_type_vector.read(reader, field, &place->point);
+    if (next.kind == HIT_VALUE_INTEGER || next.kind == HIT_VALUE_REAL)
+        return hit_type_id.read(reader, field, &place->entity);
+    return hit_fail(reader->error, HIT_INVALID, ": must be a vector or an entity's id");
+}
+
+const hit_type hit_type_place = {"vector or id", sizeof(hit_place), read_place};
+
 bool hit_view_open(hit_call *call, const hit_view_fields *fields, hit_view *view) {
     int32_t *ignore = (int32_t *)fields->ignore.items; // the call's own, in its scratch
     if (call->player && (fields->at.given || fields->has_mask || ignore)) {

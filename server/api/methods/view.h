@@ -4,6 +4,15 @@
 #include "api/call.h"
 #include "match/rewind.h"
 
+// A field that is a point or an entity.
+typedef struct hit_place {
+    hit_vec3 point;
+    int32_t entity; // 0 for a point
+    bool given;
+} hit_place;
+
+extern const hit_type hit_type_place;
+
 typedef struct hit_view_fields {
     hit_list ignore;
     hit_at at;

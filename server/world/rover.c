@@ -1,0 +1,198 @@
+#include "world/rover.h"
+
+#include "geometry/tolerance.h"
+#include "world/search.h"
+
+// What the ball would enter by less than this does not stop it, so it slides over the joints of a wall.
+#define GRAZE (HIT_SLACK / 5)
+// The sine of an angle into a surface that is only rounding.
+#define TANGENT 1e-7
+// The upward part of a normal: on a level floor, and on the steepest slope that the ball may be said to stand on.
+#define LEVEL_NORMAL 0.9999
+#define SLOPE_NORMAL 0.7
+
+enum { MOST_SLIDES = 4 };
+
+hit_nearest hit_obstacle_nearest(const hit_obstacle *obstacle, hit_vec3 point, double limit) {
+    return obstacle->is_triangle ? hit_triangle_nearest(&obstacle->triangle, point)
+                                 : hit_solid_nearest(&obstacle->solid, point, limit);
+}
+
+static double top_of(const hit_obstacle *obstacle) {
+    if (!obstacle->is_triangle) return hit_shape_bounds(&obstacle->solid).high.y;
+    return hit_max(hit_max(obstacle->triangle.a.y, obstacle->triangle.b.y), obstacle->triangle.c.y);
+}
+
+// Hands `meet` every collider, triangle and hitbox near a probe, all in one form.
+typedef struct scan scan;
+struct scan {
+    hit_search search;
+    const hit_rover *rover;
+    void (*meet)(scan *self, hit_obstacle *obstacle);
+};
+
+static void scan_solid(hit_search *search, int32_t collider, const hit_shape *solid) {
+    scan *self = (scan *)search;
+    self->meet(self, &(hit_obstacle){.contact.collider = collider, .solid = *solid});
+}
+
+static void scan_triangle(hit_search *search, int32_t collider, const hit_triangle *triangle) {
+    scan *self = (scan *)search;
+    // From inside a prism or hull, its faces would bar the way out.
+    for (int i = 0; i < self->rover->enclosing_count; i++)
+        if (self->rover->enclosing[i] == collider) return;
+    self->meet(self, &(hit_obstacle){.contact.collider = collider, .is_triangle = true, .triangle = *triangle});
+}
+
+static void scan_entity(hit_search *search, hit_motion motion) {
+    scan *self = (scan *)search;
+    const hit_traffic *traffic = self->rover->traffic;
+    hit_passer passer = {hit_motion_entity(motion, search->scene->fraction)};
+    if (traffic) traffic->update(traffic, &passer);
+    const hit_body *body = passer.entity.body;
+    hit_obstacle obstacle = {{.collider = -1, .body = body, .life = passer.entity.life}, passer.velocity};
+    if (passer.radius > 0) {
+        obstacle.solid = (hit_shape){HIT_SPHERE, .sphere = {hit_entity_center(&passer.entity, 0), passer.radius}};
+        self->meet(self, &obstacle);
+    }
+    for (size_t i = 0; i < body->def.hitbox_count; i++) {
+        obstacle.contact.hitbox = (int32_t)i;
+        obstacle.solid = hit_shape_place(&body->def.hitboxes[i].shape, &passer.entity.pose);
+        self->meet(self, &obstacle);
+    }
+}
+
+static void run_scan(scan *self, hit_probe probe) {
+    const hit_rover *rover = self->rover;
+    self->search = (hit_search){probe, rover->scene, rover->filter, scan_solid, scan_triangle, scan_entity};
+    hit_search_level(&self->search);
+    if (rover->traffic) {
+        if (!(rover->traffic->layers & rover->filter->mask)) return;
+        self->search.probe.half = hit_add(probe.half, hit_splat(rover->traffic->stray));
+    }
+    hit_search_entities(&self->search);
+}
+
+typedef struct survey {
+    scan scan;
+    hit_rover *rover;
+    double overlap_top;
+} survey;
+
+static bool is_floor(const hit_rover *rover, const hit_obstacle *obstacle, hit_nearest nearest, double top) {
+    double depth = rover->radius - nearest.distance, rise = top - rover->center.y;
+    bool level = fabs(nearest.normal.y) > LEVEL_NORMAL && top - (rover->center.y - nearest.distance) < HIT_SLACK;
+    if (level && depth > -HIT_SLACK && rise < rover->radius / 2 + HIT_SLACK) return true;
+    // Over a crack between two tiles, neither is straight below.
+    return !obstacle->contact.body && depth > HIT_SLACK && rise < HIT_SLACK;
+}
+
+static void note_nearby(scan *self, hit_obstacle *obstacle) {
+    survey *look = (survey *)self;
+    hit_rover *rover = look->rover;
+    double range = self->search.probe.half.x;
+    hit_nearest nearest = hit_obstacle_nearest(obstacle, rover->center, range);
+    if (nearest.distance > range) return;
+    double top = top_of(obstacle), depth = rover->radius - nearest.distance;
+    if (is_floor(rover, obstacle, nearest, top)) {
+        rover->floor = hit_max(rover->floor, top + HIT_SLACK);
+        return;
+    }
+    rover->clearance = hit_min(rover->clearance, -depth);
+    if (nearest.distance < 0 && !obstacle->contact.body && rover->enclosing_count < HIT_MOST_ENCLOSING)
+        rover->enclosing[rover->enclosing_count++] = obstacle->contact.collider;
+
+    bool stands_on_it = nearest.distance >= 0 && nearest.normal.y > SLOPE_NORMAL;
+    if (stands_on_it || depth <= hit_max(rover->depth, HIT_SLACK)) return;
+    look->overlap_top = top;
+    rover->depth = depth;
+    rover->overlap = obstacle->contact;
+    rover->overlap.normal = nearest.normal;
+    rover->overlap.point = hit_along(rover->center, nearest.normal, -nearest.distance);
+}
+
+void hit_rover_survey(hit_rover *rover, double range) {
+    rover->floor = -INFINITY;
+    rover->clearance = range;
+    rover->depth = 0;
+    rover->enclosing_count = 0;
+    survey look = {{.rover = rover, .meet = note_nearby}, rover};
+    run_scan(&look.scan, hit_region_probe(rover->center, hit_splat(rover->radius + range + HIT_SLACK)));
+    if (look.overlap_top <= rover->floor) rover->depth = 0;
+}
+
+typedef struct feeler {
+    scan scan;
+    double pace;
+    hit_obstacle *first;
+    bool found;
+} feeler;
+
+static hit_entry entry_into(const hit_obstacle *obstacle, const hit_line *line, double radius) {
+    return obstacle->is_triangle ? hit_triangle_ball_entry(&obstacle->triangle, line, radius)
+                                 : hit_solid_entry(&obstacle->solid, line, radius);
+}
+
+static hit_entry ball_entry(const hit_obstacle *obstacle, const hit_line *line, double radius) {
+    double core = radius - hit_min(GRAZE, radius / 2);
+    hit_nearest start = hit_obstacle_nearest(obstacle, line->origin, radius + HIT_SLACK);
+    // The distance to something convex never falls once it has begun to rise. A prism's sides are tried one by one.
+    if (start.distance <= core + 2 * HIT_SKIN)
+        return (hit_entry){hit_dot(start.normal, line->direction) < -TANGENT ? 0 : INFINITY, start.normal};
+    hit_entry sunk = entry_into(obstacle, line, core);
+    if (sunk.distance == INFINITY) return sunk;
+    hit_entry touch = start.distance <= radius ? (hit_entry){0, start.normal} : entry_into(obstacle, line, radius);
+    return touch.distance < sunk.distance ? touch : sunk;
+}
+
+static int64_t order_of(const hit_contact *contact) {
+    return contact->body ? (int64_t)contact->body->id << 32 : contact->collider;
+}
+
+static void note_ahead(scan *self, hit_obstacle *obstacle) {
+    feeler *feel = (feeler *)self;
+    const hit_rover *rover = self->rover;
+    hit_probe *probe = &self->search.probe;
+    if (hit_dot(obstacle->velocity, probe->line.direction) >= feel->pace) return;
+    if (rover->floor > -INFINITY && top_of(obstacle) <= rover->floor) return;
+    hit_entry entry = ball_entry(obstacle, &probe->line, rover->radius);
+    if (entry.distance > probe->reach) return;
+    bool tie = feel->found && entry.distance == probe->reach;
+    if (tie && order_of(&obstacle->contact) >= order_of(&feel->first->contact)) return;
+
+    *feel->first = *obstacle;
+    hit_contact *contact = &feel->first->contact;
+    contact->distance = probe->reach = entry.distance;
+    contact->normal = entry.normal;
+    contact->point =
+        hit_along(hit_along(rover->center, probe->line.direction, entry.distance), entry.normal, -rover->radius);
+    feel->found = true;
+}
+
+bool hit_rover_feel(const hit_rover *rover, hit_vec3 direction, double reach, double pace, hit_obstacle *obstacle) {
+    feeler feel = {{.rover = rover, .meet = note_ahead}, pace, obstacle};
+    run_scan(&feel.scan, (hit_probe){{rover->center, direction}, hit_splat(rover->radius), reach});
+    return feel.found;
+}
+
+void hit_rover_slide(hit_rover *rover, hit_vec3 *velocity, double seconds) {
+    hit_vec3 intended = *velocity;
+    for (int slide = 0; slide < MOST_SLIDES; slide++) {
+        double speed = hit_length(*velocity), reach = speed * seconds;
+        if (reach < HIT_SKIN * HIT_SKIN) return;
+        hit_vec3 direction = hit_scale(*velocity, 1 / speed);
+        hit_obstacle obstacle;
+        bool open = slide == 0 && reach <= rover->clearance;
+        if (open || !hit_rover_feel(rover, direction, reach, INFINITY, &obstacle)) {
+            rover->center = hit_along(rover->center, direction, reach);
+            return;
+        }
+        rover->center = hit_along(rover->center, direction, obstacle.contact.distance);
+        seconds -= obstacle.contact.distance / speed;
+        hit_vec3 out = hit_unit_or(hit_flatten(obstacle.contact.normal), hit_negate(direction));
+        *velocity = hit_along(*velocity, out, -hit_dot(*velocity, out));
+        // In a corner, one wall would turn it back along the other.
+        if (hit_dot(*velocity, intended) <= 0 || hit_dot(intended, out) > 0) break;
+    }
+    *velocity = hit_splat(0);
+}
