@@ -39,7 +39,7 @@ static void add_octahedron(stage *set, test_random *random, hit_vec3 center, dou
     hit_vec3 corners[6];
     for (int i = 0; i < 6; i++) {
         hit_vec3 corner = hit_splat(0);
-        corner.axis[i / 2] = size * random_between(random, 0.3, 0.8) * (i % 2 ? -1 : 1);
+        hit_set_axis(&corner, i / 2, size * random_between(random, 0.3, 0.8) * (i % 2 ? -1 : 1));
         corners[i] = hit_to_world(&pose, corner);
     }
     stage_add(set, (hit_shape){kind, .mesh = {corners, faces, 6, kind == HIT_HULL ? 8 : 5}});
@@ -86,7 +86,7 @@ hit_shape box_between(hit_vec3 low, hit_vec3 high) {
 hit_shape ball_at(hit_vec3 center, double radius) { return (hit_shape){HIT_SPHERE, .sphere = {center, radius}}; }
 
 hit_shape random_hitbox(test_random *random, hit_vec3 center, double size) {
-    static const hit_vec3 axes[] = {{{0, 1, 0}}, {{0.6, 0, 0.8}}};
+    static const hit_vec3 axes[] = {{0, 1, 0}, {0.6, 0, 0.8}};
     size_t lie = random_below(random, 3);
     if (random_chance(random, 0.25)) return ball_at(center, size / 2);
     if (random_chance(random, 0.5)) {
