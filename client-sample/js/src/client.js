@@ -1,0 +1,155 @@
+// What a game needs on top of calls: events, the view to draw, and `at`, `seq` and `epoch` filled in.
+import { ErrorCode, HitdError } from "./error.js";
+import { Snapshots } from "./snapshots.js";
+
+/** @import { Client as Api, Fields, Joined, Role, View } from "hitd-client" */
+
+/** @implements {Api} */
+export class Client {
+  /** @type {Role} */
+  role = "player";
+
+  #connection;
+  #now;
+  /** @type {Map<string, Set<(fields: Fields) => void>>} */
+  #listeners = new Map();
+  /** @type {Snapshots | null} */
+  #snapshots = null;
+  /** @type {View["at"] | undefined} */
+  #drawnAt;
+  #seq = 0;
+  /** @type {number | undefined} */
+  #epoch;
+
+  /**
+   * @param {import("./connection.js").Connection} connection
+   * @param {() => number} now
+   */
+  constructor(connection, now) {
+    this.#connection = connection;
+    this.#now = now;
+    this.closed = connection.closed;
+    connection.onEvent = (event, fields) => this.#hear(event, fields);
+  }
+
+  /** @type {Api["call"]} */
+  call(method, fields = {}) {
+    return new Promise((resolve, reject) => {
+      /** @param {Fields} result */
+      const answer = (result) => {
+        if (changesWorld(method)) {
+          this.#snapshots = method === "world.join" ? new Snapshots(result) : null;
+          this.#drawnAt = undefined;
+        }
+        resolve(result);
+      };
+      this.#connection.request(method, this.#complete(method, fields), answer, reject);
+    });
+  }
+
+  /** @type {Api["notify"]} */
+  notify(method, fields = {}) {
+    // Snapshots cannot be drawn without what the reply to a join says.
+    if (changesWorld(method)) throw new HitdError(ErrorCode.usage, `method: ${method} must be sent by call()`);
+    this.#connection.notify(method, this.#complete(method, fields));
+  }
+
+  /** @type {Api["on"]} */
+  on(event, listener) {
+    const listeners = this.#listeners.get(event) ?? new Set();
+    this.#listeners.set(event, listeners.add(listener));
+    return () => listeners.delete(listener);
+  }
+
+  draw() {
+    const view = this.#snapshots?.draw(this.#now()) ?? null;
+    this.#drawnAt = view?.at;
+    return view;
+  }
+
+  close() {
+    this.#connection.close();
+  }
+
+  /** @type {Api["join"]} */
+  join(world, more) {
+    return /** @type {Promise<Joined>} */ (this.call("world.join", { world, ...more }));
+  }
+
+  /** @type {Api["raycast"]} */
+  async raycast(origin, direction, more) {
+    return (await this.call("raycast", { origin, direction, ...more })).hits[0] ?? null;
+  }
+
+  /** @type {Api["raycastBatch"]} */
+  async raycastBatch(rays, more) {
+    const { distances, entities, colliders } = await this.call("raycast.batch", { rays, ...more });
+    // Copies, since bytes within a message are not aligned.
+    return {
+      distances: new Float32Array(distances.slice().buffer),
+      entities: new Int32Array(entities.slice().buffer),
+      colliders: new Int32Array(colliders.slice().buffer),
+    };
+  }
+
+  /** @type {Api["lineOfSight"]} */
+  async lineOfSight(from, to, more) {
+    return (await this.call("line_of_sight", { from, to, ...more })).visible;
+  }
+
+  /** @type {Api["moveEntities"]} */
+  moveEntities(poses) {
+    const rows = poses.map(({ id, position, rotation = [] }) => [id, ...position, ...rotation]);
+    this.notify("entity.move", { poses: rows });
+  }
+
+  /** @type {Api["move"]} */
+  move(position, rotation) {
+    this.notify("move", { position, rotation });
+  }
+
+  /** @type {Api["fire"]} */
+  fire(weapon, aim) {
+    return this.call("fire", { weapon, ...aim });
+  }
+
+  /**
+   * @param {string} method
+   * @param {Fields} given
+   */
+  #complete(method, given) {
+    if (method !== "move" && method !== "fire") return given;
+    const fields = { ...given };
+    if (method === "fire" && fields.at === undefined) fields.at = this.#drawnAt;
+    if (method === "move" || fields.position) {
+      fields.epoch ??= this.#epoch;
+      fields.seq ??= this.#seq + 1;
+      if (fields.seq > this.#seq) this.#seq = fields.seq;
+    }
+    return fields;
+  }
+
+  /**
+   * @param {string} event
+   * @param {Fields} fields
+   */
+  #hear(event, fields) {
+    if (event === "snapshot") this.#snapshots?.add(fields, this.#now());
+    if (event === "correction" && Number.isInteger(fields.epoch)) this.#epoch = fields.epoch;
+    for (const listener of [...(this.#listeners.get(event) ?? [])]) {
+      try {
+        listener(fields);
+      } catch (error) {
+        // It is reported as uncaught, but the messages behind this one are still read.
+        queueMicrotask(() => {
+          throw error;
+        });
+      }
+    }
+  }
+}
+
+/** @param {string} method */
+function changesWorld(method) {
+  return method === "world.join" || method === "world.leave";
+}

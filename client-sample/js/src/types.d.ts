@@ -1,0 +1,155 @@
+// Units are metres, seconds and radians. Y is up, and an entity faces +Z.
+
+/** `[x, y, z]` */
+export type Vector = readonly number[];
+/** A quaternion, `[x, y, z, w]`. */
+export type Rotation = readonly number[];
+/** A fractional tick, or `[a, b, f]`: the fraction `f` of the way from tick `a` to tick `b`. */
+export type Moment = number | readonly number[];
+/** The fields of a call, a result or an event, as the protocol's reference names them. */
+export type Fields = Record<string, any>;
+export type Role = "player" | "host" | "spectator";
+
+export interface Options {
+  /** `"player"` if left out. A token's role overrides it. */
+  role?: Role;
+  /** Required where the server has a secret. */
+  token?: string;
+  /** A player's entity gets it. */
+  name?: string;
+  /** False asks the server to send no events. */
+  events?: boolean;
+  /** Seconds that connecting, or the next reply, may take; 10 if left out. */
+  timeout?: number;
+  /** Opens a socket of your own, in place of the platform's WebSocket. */
+  openSocket?: (url: string) => Socket;
+  /** A clock of your own for drawing, in seconds. */
+  now?: () => number;
+}
+
+/** The part of a WebSocket that the client uses. */
+export interface Socket {
+  binaryType: string;
+  readonly bufferedAmount: number;
+  onopen: ((event: any) => void) | null;
+  onmessage: ((event: any) => void) | null;
+  onerror: ((event: any) => void) | null;
+  onclose: ((event: any) => void) | null;
+  send(bytes: Uint8Array): void;
+  close(): void;
+}
+
+/** Opens `ws://HOST:PORT/ws` or `wss://…` and says `hello`. It joins no world. */
+export function connect(url: string, options?: Options): Promise<Client>;
+
+/** Codes of failures on this side. All but `usage` end the connection. The server's are from 400 up. */
+export const ErrorCode: { readonly usage: 1; readonly connection: 2; readonly timeout: 3; readonly protocol: 4 };
+
+/** Its message is `"subject: what is wrong"`. */
+export class HitdError extends Error {
+  constructor(code: number, message: string);
+  readonly code: number;
+  /** Such as `"hitboxes[0].radius"` or `"cooldown"`. */
+  readonly subject: string;
+}
+
+export interface Pose {
+  id: number;
+  position: Vector;
+  rotation: Rotation;
+}
+
+export interface View {
+  /** `[a, b, f]`: the moment drawn, as the server takes it. */
+  at: readonly number[];
+  /** By ascending id, your own entity among them. */
+  poses: Pose[];
+}
+
+/** It has either `collider`, or `entity` and `hitbox`. A shot's also has `damage`, and `health` if there is any. */
+export interface Hit {
+  distance: number;
+  point: Vector;
+  normal: Vector;
+  name?: string;
+  collider?: number;
+  entity?: number;
+  hitbox?: number;
+  hitbox_name?: string;
+  damage?: number;
+  health?: number;
+}
+
+export interface Joined {
+  world: string;
+  tick: number;
+  tick_rate: number;
+  rules: Fields;
+  /** A player's own. */
+  entity?: number;
+}
+
+export interface Shot {
+  /** The moment that was used. */
+  at?: readonly number[];
+  hits?: Hit[];
+  projectile?: number;
+  [more: string]: any;
+}
+
+/** Give `direction`, or `target` for a locked weapon. `at: null` fires at the present, with no rewind. */
+export interface Aim {
+  direction?: Vector;
+  target?: number;
+  position?: Vector;
+  rotation?: Rotation;
+  at?: Moment | null;
+  [more: string]: unknown;
+}
+
+export interface Filter {
+  mask?: number;
+  ignore?: readonly number[];
+  at?: Moment;
+}
+
+export interface Client {
+  /** The role that the server granted. */
+  readonly role: Role;
+  /** Resolves, with the cause, once the connection has ended. It never rejects. */
+  readonly closed: Promise<HitdError>;
+
+  /**
+   * Calls any method, and rejects with a HitdError. Calls that are not awaited are pipelined.
+   * It fills in `seq` and `epoch` on a move, and `at` on a shot, unless you give them.
+   */
+  call(method: string, fields?: Fields): Promise<Fields>;
+  /** The same with no reply: a refusal comes as the event `error`. It does nothing once the connection has ended. */
+  notify(method: string, fields?: Fields): void;
+  /** Listens for an event, such as `hit` or `correction`. Returns a function that stops listening. */
+  on(event: string, listener: (fields: Fields) => void): () => void;
+  /** Where to draw everything now, or null before a snapshot has come. Later shots are judged against this view. */
+  draw(): View | null;
+  /** Fails every waiting call. */
+  close(): void;
+
+  join(world?: string, more?: { team?: number; snapshots?: boolean }): Promise<Joined>;
+  /** The nearest hit, or null. A player may give null for `origin`, to look from its eye. */
+  raycast(
+    origin: Vector | null,
+    direction: Vector,
+    more?: Filter & { max_distance?: number; radius?: number },
+  ): Promise<Hit | null>;
+  /** Seven numbers a ray: origin, direction and greatest distance. A miss is Infinity, 0 and -1. */
+  raycastBatch(
+    rays: Float32Array,
+    more?: Filter,
+  ): Promise<{ distances: Float32Array; entities: Int32Array; colliders: Int32Array }>;
+  /** Each end is a place or an entity's id. */
+  lineOfSight(from: Vector | number | null, to: Vector | number, more?: Filter): Promise<boolean>;
+  /** A host's, with no reply. */
+  moveEntities(poses: readonly { id: number; position: Vector; rotation?: Rotation }[]): void;
+  /** A player's, with no reply. `position` is its feet. */
+  move(position: Vector, rotation?: Rotation): void;
+  fire(weapon: string, aim: Aim): Promise<Shot>;
+}

@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { test } from "node:test";
+import { connect, ErrorCode } from "hitd-client";
+import { rig } from "./rig.js";
+
+const JOINED = { world: "a", tick: 0, tick_rate: 60, rules: {} };
+
+test("pipelined calls get their own results, and a refusal its code and subject", async () => {
+  const { client, receive } = await rig();
+  const calls = [client.call("a"), client.call("b"), client.call("c")];
+  receive([1, 2, null, { n: 1 }], [1, 3, [400, "hitboxes[0].radius: must be: more"], null], [1, 4, null, { n: 3 }]);
+  await assert.rejects(calls[1], { name: "HitdError", code: 400, subject: "hitboxes[0].radius" });
+  assert.deepEqual([await calls[0], await calls[2]], [{ n: 1 }, { n: 3 }]);
+});
+
+test("a snapshot in the same frame as the join's reply is kept, less its bad rows", async () => {
+  const { client, receive } = await rig();
+  client.join();
+  const entities = [[1, 2, 3, 4, 0, 0, 0, 1], [2, "x", 0, 0, 0, 0, 0, 1], [3], null];
+  receive([1, 2, null, JOINED], [2, "snapshot", [{ tick: 3, entities }]], [2, "snapshot", [{ tick: "6" }]]);
+  assert.deepEqual(client.draw(), { at: [3, 3, 0], poses: [{ id: 1, position: [2, 3, 4], rotation: [0, 0, 0, 1] }] });
+});
+
+test("at: null turns rewind off", async () => {
+  const { client, receive, sent } = await rig();
+  client.join();
+  receive([1, 2, null, JOINED], [2, "snapshot", [{ tick: 3, entities: [] }]]);
+  client.draw();
+  client.notify("fire", { at: null });
+  assert.deepEqual(sent.at(-1)[2], [{ at: null }]);
+});
+
+test("a listener hears its event until it stops", async () => {
+  const { client, receive } = await rig();
+  const heard = [];
+  const stop = client.on("died", (fields) => heard.push(fields));
+  receive([2, "died", [{ entity: 7 }]], [2, "hit", [{}]], [2, "died", []]);
+  stop();
+  receive([2, "died", [{ entity: 8 }]]);
+  assert.deepEqual(heard, [{ entity: 7 }, {}]);
+});
+
+test("what cannot be sent is refused, and the connection stays usable", async () => {
+  const { client, reply } = await rig();
+  await assert.rejects(client.call("send", { data: Symbol() }), { code: ErrorCode.usage, subject: "fields" });
+  assert.throws(() => client.notify("world.join"), { code: ErrorCode.usage, subject: "method" });
+  const call = client.call("ping");
+  reply({ tick: 1 });
+  assert.deepEqual(await call, { tick: 1 });
+});
+
+const failures = {
+  "a close": [ErrorCode.connection, ({ socket }) => socket.onclose({ reason: "full" })],
+  "close()": [ErrorCode.connection, ({ client }) => client.close()],
+  silence: [ErrorCode.timeout, () => {}],
+  "a server that does not read": [
+    ErrorCode.timeout,
+    ({ socket, client }) => {
+      socket.bufferedAmount = 2 ** 30;
+      client.move([0, 0, 0]);
+      assert.ok(socket.isClosed);
+    },
+  ],
+  text: [ErrorCode.protocol, ({ socket }) => socket.onmessage({ data: "hello" })],
+  "half a message": [ErrorCode.protocol, ({ socket }) => socket.onmessage({ data: Uint8Array.of(0x94, 1) })],
+  "a bare number": [ErrorCode.protocol, ({ receive }) => receive(7)],
+  "a reply out of turn": [ErrorCode.protocol, ({ receive }) => receive([1, 3, null, {}])],
+  "an error with no code": [ErrorCode.protocol, ({ receive }) => receive([1, 2, "no", null])],
+  "a result that is no map": [ErrorCode.protocol, ({ receive }) => receive([1, 2, null, 5])],
+};
+for (const [name, [code, cause]] of Object.entries(failures)) {
+  test(`${name} fails every waiting call, and later ones`, async () => {
+    const self = await rig({ timeout: 0.05 });
+    const calls = [self.client.call("a"), self.client.call("b")];
+    cause(self);
+    await Promise.all(calls.map((call) => assert.rejects(call, { code })));
+    await assert.rejects(self.client.call("c"), { code });
+    assert.equal((await self.client.closed).code, code);
+    assert.ok(self.socket.isClosed);
+  });
+}
+
+test("connecting fails on a bad address, a mute server and an absent one", async () => {
+  await assert.rejects(connect("127.0.0.1:7780"), { code: ErrorCode.usage, subject: "url" });
+  const server = createServer((socket) => socket.resume()).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const url = `ws://127.0.0.1:${server.address().port}/ws`;
+  await assert.rejects(connect(url, { timeout: 0.1 }), { code: ErrorCode.timeout });
+  await once(server.close(), "close");
+  await assert.rejects(connect(url), { code: ErrorCode.connection, message: /ECONNREFUSED/ });
+});

@@ -1,0 +1,75 @@
+"""The JavaScript client, packed, installed outside the checkout, and run against the real server."""
+
+import re
+import subprocess
+
+import pytest
+from harness import PATIENCE_S, ROOT, sphere, token
+
+PACKAGE = ROOT / "client-sample/js"
+
+
+def run(folder, *command):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=4 * PATIENCE_S)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def url(server):
+    return f"ws://127.0.0.1:{server.ports['http']}/ws"
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    (folder / "package.json").write_text('{"type": "module"}')
+    archive = run(folder, "npm", "pack", "--silent", PACKAGE).strip()
+    run(folder, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", f"./{archive}")
+    return folder
+
+
+def test_the_first_shot_of_the_readme(project, server):
+    snippet = re.search(r"```js\n(.*?)```", (PACKAGE / "README.md").read_text(), re.S)[1]
+    (project / "first.js").write_text(snippet.replace("ws://127.0.0.1:7780/ws", url(server)))
+    assert run(project, "node", "first.js") == "hit target at 4.5 m\n"
+
+
+def test_the_example_player_kills_a_target(project, guarded):
+    host = guarded.connect("host", token=token(role="host"))
+    host.call("world.create", world="range")
+    head = sphere([0, 1.6, 0], 0.2, name="head")
+    host.call("entity.spawn", id=5, position=[3, 0, 4], hitboxes=[head], health=50)
+    output = run(project, "node", "node_modules/hitd-client/example/player.js", url(guarded), token(world="range"))
+    assert sorted(output.splitlines()) == ["hit head at 4.8 m", "hit head at 4.8 m", "killed 5"]
+
+
+def test_the_typed_calls_of_a_host(project, server):
+    (project / "host.js").write_text("""
+        import assert from "node:assert/strict";
+        import { connect } from "hitd-client";
+        const client = await connect(process.argv[2], { role: "host" });
+        await client.call("world.create", { world: "empty" });
+        await client.call("entity.spawn", { id: 1, position: [0, 0, 0], hitboxes: [{ shape: "sphere", radius: 1 }] });
+        client.moveEntities([{ id: 1, position: [0, 0, 5] }]);
+        assert.deepEqual(await client.raycastBatch(Float32Array.of(0, 0, 0, 0, 0, 1, 9, 0, 0, 0, 1, 0, 0, 9)), {
+            distances: Float32Array.of(4, Infinity), entities: Int32Array.of(1, 0), colliders: Int32Array.of(-1, -1)});
+        assert.equal(await client.lineOfSight([0, 0, 0], [0, 0, 9], { mask: 2 }), false);
+        assert.equal(await client.raycast([0, 0, 0], [1, 0, 0]), null);
+        await assert.rejects(client.raycast([0, 0, 0], [0, 0, 0]), { code: 400, subject: "direction" });
+        const pings = await Promise.all(Array.from({ length: 5000 }, () => client.call("ping")));
+        console.log(client.role, pings.length);
+        client.close();
+    """)
+    assert run(project, "node", "host.js", url(server)) == "host 5000\n"
+
+
+def test_its_declarations_serve_typescript(project):
+    (project / "typed.ts").write_text("""
+        import { connect, type Hit } from "hitd-client";
+        const client = await connect("ws://127.0.0.1:7780/ws", { role: "host" });
+        export const hit: Hit | null = await client.raycast([0, 0, 0], [0, 0, 1]);
+        // @ts-expect-error
+        await connect("ws://127.0.0.1:7780/ws", { role: "king" });
+    """)
+    tsc = ROOT / "client-sample/node_modules/.bin/tsc"
+    run(project, tsc, "--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022", "typed.ts")
