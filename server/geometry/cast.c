@@ -1,5 +1,6 @@
 #include "geometry/cast.h"
 
+#include "geometry/inlining.h"
 #include "geometry/nearest.h"
 #include "geometry/tolerance.h"
 
@@ -69,7 +70,7 @@ bool hit_cast_solid_from_afar(const hit_cast *cast, const hit_shape *solid, hit_
     return within_reach(cast, hit_solid_entry(solid, &cast->line, cast->radius), touch);
 }
 
-bool hit_cast_triangle(const hit_cast *cast, const hit_triangle *triangle, hit_touch *touch) {
+static bool cast_at_triangle(const hit_cast *cast, const hit_triangle *triangle, hit_touch *touch) {
     if (cast->radius == 0)
         return within_reach(cast, hit_triangle_entry(triangle, &cast->line, cast->continues ? 0 : HIT_ON_SURFACE),
                             touch);
@@ -78,4 +79,18 @@ bool hit_cast_triangle(const hit_cast *cast, const hit_triangle *triangle, hit_t
     if (start.distance < HIT_SKIN && hit_dot(start.normal, cast->line.direction) > 0)
         start.normal = hit_negate(start.normal);
     return ball_at(cast, (obstacle){.triangle = triangle}, start, touch);
+}
+
+// A ray that starts in the plane of a solid's face is excused only if it starts on that solid.
+HIT_SELDOM static hit_entry entry_from_plane(hit_line line, const hit_shape *solid, hit_triangle face) {
+    hit_entry entry = hit_triangle_entry(&face, &line, 0);
+    if (entry.distance < INFINITY && hit_solid_nearest(solid, line.origin, HIT_ON_SURFACE).distance <= HIT_ON_SURFACE)
+        entry.distance = INFINITY;
+    return entry;
+}
+
+bool hit_cast_triangle(const hit_cast *cast, const hit_shape *owner, const hit_triangle *triangle, hit_touch *touch) {
+    if (cast_at_triangle(cast, triangle, touch)) return true;
+    return owner->kind != HIT_MESH && cast->radius == 0 &&
+           within_reach(cast, entry_from_plane(cast->line, owner, *triangle), touch);
 }

@@ -22,7 +22,8 @@ typedef struct hit_touch {
 bool hit_cast_solid(const hit_cast *cast, const hit_shape *solid, hit_touch *touch);
 // The same, and quicker, where the cast is known to start well clear of the solid, and is not sliding.
 bool hit_cast_solid_from_afar(const hit_cast *cast, const hit_shape *solid, hit_touch *touch);
-bool hit_cast_triangle(const hit_cast *cast, const hit_triangle *triangle, hit_touch *touch);
+// `owner` is the mesh, prism or hull that it is part of.
+bool hit_cast_triangle(const hit_cast *cast, const hit_shape *owner, const hit_triangle *triangle, hit_touch *touch);
 
 static inline hit_vec3 hit_touch_point(const hit_cast *cast, const hit_touch *touch) {
     hit_vec3 center = hit_along(cast->line.origin, cast->line.direction, touch->distance);

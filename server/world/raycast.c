@@ -48,7 +48,8 @@ HIT_FLATTEN static void try_solid(hit_search *search, int32_t collider, const hi
 HIT_FLATTEN static void try_triangle(hit_search *search, int32_t collider, const hit_triangle *triangle) {
     ray_search *ray = (ray_search *)search;
     hit_candidate found = {.collider = collider};
-    if (hit_cast_triangle(&ray->cast, triangle, &found.touch)) offer(ray, &found);
+    const hit_shape *owner = &hit_level_contents(search->scene->level)->colliders[collider].shape;
+    if (hit_cast_triangle(&ray->cast, owner, triangle, &found.touch)) offer(ray, &found);
 }
 
 HIT_FLATTEN static void try_entity(hit_search *search, hit_motion motion) {

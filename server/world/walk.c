@@ -52,7 +52,8 @@ HIT_INLINE void try_face(hit_probe *probe, uint32_t id) {
     hit_triangle triangle = hit_face_triangle(faces, id);
     hit_cast cast = cast_of(ray);
     if (hit_admits_collider(ray->scene, ray->filter, candidate.collider) &&
-        hit_cast_triangle(&cast, &triangle, &candidate.touch))
+        hit_cast_triangle(&cast, &ray->scene->level->contents.colliders[candidate.collider].shape, &triangle,
+                          &candidate.touch))
         offer(ray, &candidate);
 }
 

@@ -62,6 +62,10 @@ static oracle_window window_of_ray(const oracle_piece *piece, const hit_ray *ray
     // The floor that it starts on goes on in other triangles.
     if (!oracle_is_solid(piece) && fabs(oracle_height_over(&piece->triangle, ray->origin)) < PERHAPS_ON)
         window.latest = INFINITY;
+    // So does the face of a prism in other slabs, which a ray that starts on it may only graze.
+    if (piece->is_slab && fabs(oracle_whole_distance(piece, ray->origin)) < PERHAPS_ON &&
+        oracle_closest(piece, ray, 1).distance > -PERHAPS_ON)
+        window.latest = INFINITY;
     double height = oracle_distance(piece, ray->origin);
     if (fabs(height) > PERHAPS_ON + piece->blur) return window;
     if (fabs(height) > SURELY_ON - piece->blur) return UNDECIDED;

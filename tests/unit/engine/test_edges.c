@@ -148,13 +148,14 @@ static void a_surface_at_an_end_does_not_block_sight(void **state) {
     close_level(&level);
 }
 
-// The eye is 5 cm from the wall, but within 1 mm of its plane. The line goes in by the side, and out by the top.
-static void an_end_in_line_with_a_wall_does_not_see_through_it(void **state) {
+// The start is clear of the wall, but all but in its plane. Each line goes in by the side, and out by the top.
+static void a_start_in_line_with_a_wall_is_no_way_through_it(void **state) {
     (void)state;
     static const hit_point2 outline[] = {{0, 0}, {20, 0}, {20, 1}, {0, 1}};
     hit_collider wall[] = {{{HIT_PRISM, .prism = {outline, COUNT(outline), 0, 2}}, .layers = 1}};
     view level = OPEN(wall);
     assert_false(view_sees(&level, hit_vec(-0.05, 1, -0.0009), hit_vec(15, 2.5, 0.2), anything));
+    assert_near(distance_of(&level, hit_vec(-0.005, 1, -9e-6), hit_vec(1, 0.1, 1e-3), 0), 0.009 * sqrt(1.01));
     close_level(&level);
 }
 
@@ -213,7 +214,7 @@ int main(void) {
         cmocka_unit_test(the_ends_of_a_ray_count),
         cmocka_unit_test(a_sphere_slides_over_the_joints_of_a_floor),
         cmocka_unit_test(a_surface_at_an_end_does_not_block_sight),
-        cmocka_unit_test(an_end_in_line_with_a_wall_does_not_see_through_it),
+        cmocka_unit_test(a_start_in_line_with_a_wall_is_no_way_through_it),
         cmocka_unit_test(a_tie_goes_to_the_level_and_then_to_the_lower_number),
         cmocka_unit_test(degenerate_shapes_answer_as_any_other),
         cmocka_unit_test(an_empty_world_has_nothing_to_hit),
