@@ -51,7 +51,7 @@ static hit_nearest capsule_nearest(const hit_capsule *capsule, hit_vec3 point) {
 
 static hit_nearest box_nearest(const hit_box *box, hit_vec3 point) {
     hit_vec3 local = hit_unrotate(box->rotation, hit_sub(point, box->center));
-    hit_vec3 past = hit_along(hit_abs(local), box->size, -0.5), offset, face = hit_splat(0);
+    hit_vec3 past = hit_along(hit_abs(local), box->size, -0.5), offset = past, face = hit_splat(0);
     for (int i = 0; i < 3; i++) hit_set_axis(&offset, i, copysign(hit_max(hit_axis(past, i), 0), hit_axis(local, i)));
     int axis = past.y >= past.x && past.y >= past.z ? 1 : past.x >= past.z ? 0 : 2;
     hit_set_axis(&face, axis, hit_axis(local, axis) < 0 ? -1 : 1);

@@ -19,14 +19,12 @@ static measure to_segment(hit_vec3 a, hit_vec3 b, hit_vec3 point) {
     return (measure){apart(point, nearest), nearest};
 }
 
+static double within(double value, double limit) { return fmin(fmax(value, -limit), limit); }
+
 static measure to_box(const hit_box *box, hit_vec3 point) {
-    hit_vec3 local = turn(inverse(box->rotation), minus(point, box->center)), held;
-    double beyond = -INFINITY;
-    for (int i = 0; i < 3; i++) {
-        double half = hit_axis(box->size, i) / 2;
-        hit_set_axis(&held, i, fmin(fmax(hit_axis(local, i), -half), half));
-        beyond = fmax(beyond, fabs(hit_axis(local, i)) - half);
-    }
+    hit_vec3 local = turn(inverse(box->rotation), minus(point, box->center)), half = times(box->size, 0.5);
+    hit_vec3 held = xyz(within(local.x, half.x), within(local.y, half.y), within(local.z, half.z));
+    double beyond = fmax(fabs(local.x) - half.x, fmax(fabs(local.y) - half.y, fabs(local.z) - half.z));
     return (measure){beyond > 0 ? apart(local, held) : beyond, plus(box->center, turn(box->rotation, held))};
 }
 

@@ -26,7 +26,7 @@ double random_gaussian(test_random *random) {
 }
 
 static hit_vec3 gaussian_vector(test_random *random) {
-    hit_vec3 vector;
+    hit_vec3 vector = {0};
     for (int axis = 0; axis < 3; axis++) hit_set_axis(&vector, axis, random_gaussian(random));
     return vector;
 }

@@ -37,7 +37,7 @@ static hit_vec3 random_tangent(test_random *random, hit_vec3 normal) {
 
 // Along an axis or a diagonal.
 static hit_vec3 lattice_direction(test_random *random) {
-    hit_vec3 direction;
+    hit_vec3 direction = {0};
     for (int axis = 0; axis < 3; axis++) hit_set_axis(&direction, axis, round(random_between(random, -1, 1)));
     return hit_unit_or(direction, hit_vec(0, -1, 0));
 }
