@@ -54,3 +54,8 @@ hit_quat random_rotation(test_random *random) {
     hit_vec3 axis = gaussian_vector(random);
     return hit_quat_normalize((hit_quat){axis.x, axis.y, axis.z, random_gaussian(random)});
 }
+
+hit_quat random_yaw(test_random *random) {
+    double half_turn = random_between(random, -M_PI, M_PI);
+    return (hit_quat){0, sin(half_turn), 0, cos(half_turn)};
+}

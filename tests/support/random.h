@@ -25,3 +25,5 @@ hit_vec3 random_level_direction(test_random *random);
 hit_vec3 random_in_ball(test_random *random, hit_vec3 center, double radius);
 hit_vec3 random_in_box(test_random *random, hit_vec3 center, hit_vec3 half);
 hit_quat random_rotation(test_random *random);
+// About the vertical alone, as a player turns.
+hit_quat random_yaw(test_random *random);

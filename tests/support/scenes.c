@@ -117,7 +117,8 @@ hit_vec3 random_place(test_random *random, const scene_style *style) {
 
 hit_pose random_pose(test_random *random, const scene_style *style) {
     hit_vec3 place = random_place(random, style);
-    return (hit_pose){place, style->aligned ? HIT_NO_ROTATION : random_rotation(random)};
+    if (style->aligned) return (hit_pose){place, HIT_NO_ROTATION};
+    return (hit_pose){place, random_chance(random, 0.5) ? random_yaw(random) : random_rotation(random)};
 }
 
 static uint32_t random_layers(test_random *random, uint32_t usual) {

@@ -124,11 +124,11 @@ static void replace(stage *self, oracle_entity *entity) {
     spawn_at_random(self, id < HIT_FIRST_SERVER_ID && random_chance(&self->random, 0.7) ? id : 0);
 }
 
-// A quarter each stand still, slide, walk and turn, or dart and spin.
+// A fifth each stand still, slide, walk and lean, turn while upright, or dart and tumble.
 static hit_pose next_pose(stage *self, size_t entity) {
     test_random *random = &self->random;
     hit_pose pose = self->oracle.present.entities[entity].pose;
-    switch (entity % 4) {
+    switch (entity % 5) {
     case 0: return pose;
     case 1: return (hit_pose){random_in_ball(random, pose.position, 0.5), pose.rotation};
     case 2: {
@@ -137,6 +137,9 @@ static hit_pose next_pose(stage *self, size_t entity) {
         pose.rotation = hit_quat_normalize(hit_quat_multiply(change, pose.rotation));
         return (hit_pose){random_in_ball(random, pose.position, 0.3), pose.rotation};
     }
+    case 3:
+        pose.position = random_in_ball(random, pose.position, 0.3);
+        return (hit_pose){pose.position, random_yaw(random)};
     default:
         pose.position = random_in_ball(random, pose.position, random_scale(random, 0.01, 15));
         return (hit_pose){pose.position, random_rotation(random)};
