@@ -57,8 +57,8 @@ static bool add_spawn(hit_gatherer *gatherer, const hit_object *object) {
     hit_vec3 position = object->to_world.origin;
     hit_shape marker = {HIT_MESH};
     if (hit_length(position) == 0 && !hit_gather(gatherer, object, &marker.mesh)) return false;
-    if (marker.mesh.triangle_count > 0) {
-        hit_bounds bounds = hit_shape_bounds(&marker);
+    hit_bounds bounds = hit_shape_bounds(&marker);
+    if (marker.mesh.triangle_count > 0 && !hit_bounds_hold(bounds, (hit_bounds){position, position})) {
         position = hit_lerp(bounds.low, bounds.high, 0.5);
         position.y = bounds.low.y;
     }
@@ -98,7 +98,7 @@ static bool add_collider(hit_gatherer *gatherer, const hit_object *object) {
 // Refuses a file with too many triangles before any is placed.
 static bool check_face_count(const hit_objects *objects) {
     size_t count = 0;
-    for (const hit_object *object = &objects->root; object; object = object->next)
+    for (const hit_object *object = objects->root.next; object; object = object->next)
         for (const hit_faces *run = object->faces; run && object->role == HIT_AS_TRIANGLES; run = run->next)
             count += hit_faces_triangle_count(run);
     return hit_draft_check_triangles(objects->draft, count);

@@ -66,9 +66,10 @@ static bool add_tile(hit_library *library, hit_tileset *tileset, double id, cons
         .json = json};
     const json_t *objects = json_object_get(json_object_get(json, "objectgroup"), "objects");
     hit_error *error = library->draft->error;
-    bool added = (tile->width > 0 && tile->height > 0) || hit_fail(error, HIT_INVALID, "its size must be above 0");
-    return (added && hit_cell_from_number(id, &tile->id, error) && read_shapes(library, objects, path, tile)) ||
-           hit_fail_within(error, "tile %g: ", id);
+    bool added = hit_cell_from_number(id, &tile->id, error) && read_shapes(library, objects, path, tile);
+    if (added && tile->shape_count > 0 && !(tile->width > 0 && tile->height > 0))
+        added = hit_fail(error, HIT_INVALID, "has collision shapes, but no size");
+    return added || hit_fail_within(error, "tile %g: ", id);
 }
 
 static int compare_tiles(const void *a, const void *b) {

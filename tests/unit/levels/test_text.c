@@ -1,0 +1,113 @@
+#include "protocol/json.h"
+#include "protocol/text_file.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define BYTES(literal) literal, sizeof(literal) - 1
+
+static bool decode(const char *bytes, size_t size, hit_buffer *text, hit_error *error) {
+    *text = (hit_buffer){0};
+    hit_buffer_append(text, bytes, size);
+    return hit_text_decode(text, error);
+}
+
+static void assert_decodes(const char *bytes, size_t size, const char *expected) {
+    hit_buffer text;
+    hit_error error;
+    assert_true(decode(bytes, size, &text, &error));
+    assert_string_equal(text.bytes, expected);
+    assert_int_equal(text.size, strlen(expected));
+    hit_buffer_free(&text);
+}
+
+static void every_encoding_becomes_utf8(void **state) {
+    (void)state;
+    assert_decodes(BYTES(""), "");
+    assert_decodes(BYTES("\xef\xbb\xbf{é"), "{é");
+    assert_decodes(BYTES("\xff\xfe{\0\xe9\0\x3d\xd8\x00\xde"), "{é😀");
+    assert_decodes(BYTES("\xfe\xff\0{\0\xe9"), "{é");
+    assert_decodes(BYTES("{\0\xe9\0"), "{é");
+    assert_decodes(BYTES("\0{\0\xe9"), "{é");
+    assert_decodes(BYTES("\xff\xfe\0\0{\0\0\0"), "{");
+    assert_decodes(BYTES("{\0\x3d\xd8"), "{\xef\xbf\xbd");
+    assert_decodes(BYTES("{\xe9\x80 é"), "{é€ é");
+}
+
+static void every_line_end_becomes_one(void **state) {
+    (void)state;
+    assert_decodes(BYTES("a\r\nb\rc\n\r\n\x1a"), "a\nb\nc\n\n");
+}
+
+static void what_is_not_text_is_refused(void **state) {
+    (void)state;
+    hit_buffer text;
+    hit_error error;
+    assert_false(decode(BYTES("PK\3\4\0\0x"), &text, &error));
+    assert_non_null(strstr(error.text, "not a text file"));
+    hit_buffer_free(&text);
+    assert_false(decode(BYTES("\xff\xfe{\0}"), &text, &error));
+    assert_non_null(strstr(error.text, "truncated"));
+    hit_buffer_free(&text);
+}
+
+static void a_file_past_the_limit_is_refused(void **state) {
+    (void)state;
+    hit_buffer bytes = {0};
+    hit_error error;
+    assert_false(hit_file_read("/dev/zero", 1000, &bytes, &error));
+    assert_int_equal(error.code, HIT_TOO_LARGE);
+    hit_buffer_free(&bytes);
+}
+
+static void assert_formats(const char *packed, size_t size, const char *expected) {
+    msgpack_unpacked unpacked;
+    msgpack_unpacked_init(&unpacked);
+    assert_int_equal(msgpack_unpack_next(&unpacked, packed, size, NULL), MSGPACK_UNPACK_SUCCESS);
+    hit_buffer text = {0};
+    hit_json_format(&unpacked.data, &text);
+    hit_buffer_append(&text, "", 1);
+    assert_string_equal(text.bytes, expected);
+    hit_buffer_free(&text);
+    msgpack_unpacked_destroy(&unpacked);
+}
+
+static void json_comes_back_from_msgpack_as_it_went_in(void **state) {
+    (void)state;
+    const char *json = "{\"z\": [1, -2, 0.1, 3.0, true, null, \"é\", \"\"], \"a\": {}, \"b\": []}";
+    hit_buffer packed = {0};
+    hit_error error;
+    assert_true(hit_json_pack(json, strlen(json), &packed, &error));
+    assert_formats(packed.bytes, packed.size, json);
+    hit_buffer_free(&packed);
+}
+
+static void what_json_cannot_say_is_bent(void **state) {
+    (void)state;
+    assert_formats(BYTES("\x94\xc4\x02\x01\xff\xa1\xff\xca\x7f\x80\0\0\x81\x07\xc0"),
+                   "[[1, 255], [255], null, {\"7\": null}]");
+}
+
+static void an_error_gives_its_line_and_column(void **state) {
+    (void)state;
+    hit_error error;
+    assert_null(hit_json_parse(BYTES("{\"a\": 1,\n \"a\": 2}"), &error));
+    assert_non_null(strstr(error.text, "line 2, column 4: duplicate"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_encoding_becomes_utf8),
+        cmocka_unit_test(every_line_end_becomes_one),
+        cmocka_unit_test(what_is_not_text_is_refused),
+        cmocka_unit_test(a_file_past_the_limit_is_refused),
+        cmocka_unit_test(json_comes_back_from_msgpack_as_it_went_in),
+        cmocka_unit_test(what_json_cannot_say_is_bent),
+        cmocka_unit_test(an_error_gives_its_line_and_column),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
