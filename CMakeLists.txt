@@ -22,7 +22,7 @@ find_package(PkgConfig REQUIRED)
 add_compile_definitions(_GNU_SOURCE HITD_VERSION="${PROJECT_VERSION}")
 # Fused multiply-adds would make verdicts depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
     # Both keep small structs in registers. Otherwise GCC stores their fields one by one and loads them in pairs, and
     # each such load waits for the stores to reach the cache.
     add_compile_options(-fno-tree-slp-vectorize --param=sra-max-scalarization-size-Ospeed=512)
