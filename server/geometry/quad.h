@@ -29,6 +29,7 @@ enum { Q_ALL = 7 }; // q_bits, where all three axes are true
 
 static inline hit_quad q_splat(float value) { return (hit_quad){value, value, value, value}; }
 static inline hit_quad q_of(hit_vec3 v) { return (hit_quad){(float)v.x, (float)v.y, (float)v.z, 0}; }
+static inline hit_quad q_load(const float values[4]) { return (hit_quad){values[0], values[1], values[2], values[3]}; }
 static inline hit_vec3 q_vec(hit_quad q) { return hit_vec(q[0], q[1], q[2]); }
 static inline hit_quad q_from_ints(hit_int_quad q) { return __builtin_convertvector(q, hit_quad); }
 static inline hit_int_quad q_truncate(hit_quad q) { return __builtin_convertvector(q, hit_int_quad); }

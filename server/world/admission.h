@@ -26,6 +26,7 @@ static inline bool hit_ignores(const hit_filter *filter, int32_t id) {
 static inline hit_motion hit_admitted_motion(const hit_scene *scene, const hit_filter *filter, uint32_t slot) {
     hit_motion motion = hit_scene_motion(scene, (int32_t)slot);
     if (!motion.from) return motion;
+    __builtin_prefetch(motion.from->kept + 1); // Its first hitbox lies there.
     const hit_body *body = &motion.from->kept->body;
     bool counts = (body->def.layers & filter->mask) && !hit_ignores(filter, body->id) &&
                   (!filter->admits || filter->admits(filter->context, body));

@@ -15,6 +15,7 @@ static const char *copy_text(char **room, const char *text) {
     return memcpy(*room - size, text, size);
 }
 
+// From the vertical through the origin.
 static double level_reach(const hit_shape *shape) {
     hit_shape flat = *shape;
     if (shape->kind == HIT_SPHERE) {
@@ -39,20 +40,25 @@ hit_kept_body *hit_body_create(const hit_body *body) {
     hit_sphere *spheres = (hit_sphere *)(kept + 1);
     hit_hitbox *hitboxes = (hit_hitbox *)(spheres + count);
     char *texts = (char *)(hitboxes + count);
-    *kept =
-        (hit_kept_body){.body = *body, .bounds = HIT_EMPTY_BOUNDS, .spheres = spheres, .holders = 1, .bytes = bytes};
+    *kept = (hit_kept_body){.body = *body, .spheres = spheres, .holders = 1, .bytes = bytes};
     kept->body.def.name = copy_text(&texts, def->name);
     kept->body.def.hitboxes = hitboxes;
+    hit_bounds bounds = HIT_EMPTY_BOUNDS;
+    double across = 0;
     for (size_t i = 0; i < count; i++) {
         const hit_shape *shape = &def->hitboxes[i].shape;
         hitboxes[i] = def->hitboxes[i];
         hitboxes[i].name = copy_text(&texts, def->hitboxes[i].name);
         spheres[i].center = hit_shape_center(shape);
         spheres[i].radius = hit_shape_reach(shape, spheres[i].center);
-        kept->bounds = hit_bounds_join(kept->bounds, hit_shape_bounds(shape));
+        bounds = hit_bounds_join(bounds, hit_shape_bounds(shape));
         kept->reach = hit_max(kept->reach, hit_shape_reach(shape, hit_splat(0)));
-        kept->level_reach = hit_max(kept->level_reach, level_reach(shape));
+        across = hit_max(across, level_reach(shape));
     }
+    kept->low = q_of(bounds.low);
+    kept->high = q_of(bounds.high);
+    kept->upright_low = q_of(hit_vec(-across, bounds.low.y, -across));
+    kept->upright_high = q_of(hit_vec(across, bounds.high.y, across));
     return kept;
 }
 

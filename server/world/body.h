@@ -2,13 +2,15 @@
 #pragma once
 
 #include "geometry/cast.h"
+#include "geometry/quad.h"
 #include "world/entity.h"
 
 typedef struct hit_kept_body {
     hit_body body;
-    hit_bounds bounds;         // of its hitboxes, in its own space
-    double reach, level_reach; // from its pivot; and from the vertical through its pivot
-    const hit_sphere *spheres; // one round each hitbox
+    const hit_sphere *spheres;          // one round each hitbox
+    double reach;                       // from its pivot
+    hit_quad low, high;                 // the bounds of its hitboxes, in its own space
+    hit_quad upright_low, upright_high; // and however it turns about Y
     size_t holders, bytes;
     int64_t made_at;               // the latest tick then: until the next, no record has it
     struct hit_kept_body *retired; // the next that was replaced after the same tick

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    ONE_CELL_ITEMS = 256, // up to here, a scan beats any walk
+    ONE_CELL_ITEMS = 192, // up to here, a scan beats any walk
     ITEMS_PER_CELL = 6,
     MOST_CELLS_PER_ITEM = 4, // on average; past it the cells are made larger
 };

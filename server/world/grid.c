@@ -116,7 +116,7 @@ static size_t part_outliers(hit_item *items, size_t count, const hit_item *all) 
 
 bool hit_grid_build(hit_grid *grid, hit_item *items, size_t count, hit_grid_filler *fill, const void *context) {
     hit_grid *first = grid;
-    for (int depth = 1; count > 0; depth++) {
+    for (int depth = 1; grid && count > 0; depth++) {
         hit_item all = join(items, count);
         size_t kept = count > FEW_ITEMS && depth < MAX_GRIDS ? part_outliers(items, count, &all) : count;
         if (kept < count) {

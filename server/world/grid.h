@@ -7,6 +7,8 @@
 
 // A thing's bounds are this much larger than it, which covers the tolerances of the exact tests.
 #define HIT_BOUNDS_MARGIN 1e-4
+// And this much more for each metre of its coordinates, which covers a few roundings to float32.
+#define HIT_FLOAT_ROUNDING 5e-7F
 
 // The most that the float32 arithmetic of a walk moves a point, for each metre of its coordinates.
 #define HIT_WALK_ERROR 2e-6F
@@ -41,10 +43,9 @@ typedef struct hit_grid {
 } hit_grid;
 
 static inline hit_item hit_item_make(hit_bounds bounds, uint32_t id) {
-    // The relative part outweighs rounding to float.
     hit_quad low = q_of(bounds.low), high = q_of(bounds.high);
-    return (hit_item){low - ((float)HIT_BOUNDS_MARGIN + 2e-7F * q_abs(low)),
-                      high + ((float)HIT_BOUNDS_MARGIN + 2e-7F * q_abs(high)), id};
+    hit_quad margin = (float)HIT_BOUNDS_MARGIN + HIT_FLOAT_ROUNDING * q_max(q_abs(low), q_abs(high));
+    return (hit_item){low - margin, high + margin, id};
 }
 
 static inline int hit_grid_cell(const hit_grid *grid, int x, int y, int z) {

@@ -56,22 +56,3 @@ static inline hit_entity hit_motion_entity(hit_motion motion, double fraction) {
     hit_pose pose = {hit_lerp(from->position, motion.to->position, fraction), rotation};
     return (hit_entity){&from->kept->body, pose, from->life, from->dead};
 }
-
-// Bounds that hold its hitboxes all the way. A turning hitbox passes outside both of its poses, so it is bounded by
-// a cylinder about the pivot while the entity stays upright, and else by a sphere.
-static inline hit_bounds hit_motion_bounds(hit_motion motion) {
-    const hit_kept_body *kept = motion.from->kept;
-    const float *from = motion.from->rotation, *to = motion.to->rotation;
-    hit_bounds own = kept->bounds;
-    if (!hit_motion_turns(motion)) {
-        bool turned = from[0] != 0 || from[1] != 0 || from[2] != 0;
-        if (turned) own = hit_bounds_rotate(own, hit_quat_refine(hit_state_rotation(motion.from)));
-    } else if (from[0] == 0 && from[2] == 0 && to[0] == 0 && to[2] == 0) {
-        own.low.x = own.low.z = -kept->level_reach;
-        own.high.x = own.high.z = kept->level_reach;
-    } else {
-        own = hit_bounds_around(hit_splat(0), hit_splat(kept->reach));
-    }
-    hit_bounds pivot = hit_bounds_between(motion.from->position, motion.to->position);
-    return (hit_bounds){hit_add(pivot.low, own.low), hit_add(pivot.high, own.high)};
-}

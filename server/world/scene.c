@@ -11,11 +11,40 @@ enum { VISITS_PER_BUILD = 2 };
 // One scene may serve many queries, so the list is also kept short.
 enum { MOST_MOVED = 32 };
 
+enum { ABOUT_Y = 2 }; // as q_bits
+// A body that reaches no farther from its own vertical, in metres, gains too little from exact bounds to pay for them.
+#define SLIM 0.5F
+
+// Bounds that hold an entity's hitboxes all the way. A turning hitbox passes outside both of its poses, so it is
+// bounded by a cylinder about the pivot while the entity stays upright, and else by a sphere.
+static inline hit_item swept_item(hit_motion motion, int32_t slot) {
+    const hit_kept_body *kept = motion.from->kept;
+    hit_quad from = q_load(motion.from->rotation), to = q_load(motion.to->rotation), low = kept->low, high = kept->high;
+    unsigned axes = q_bits((from != 0) | (to != 0));
+    bool slim = kept->upright_high[0] < SLIM;
+    if (axes == ABOUT_Y && (slim || hit_motion_turns(motion))) {
+        low = kept->upright_low;
+        high = kept->upright_high;
+    } else if (axes != 0 && hit_motion_turns(motion)) {
+        high = q_splat((float)kept->reach);
+        low = -high;
+    } else if (axes != 0) {
+        hit_bounds turned =
+            hit_bounds_rotate((hit_bounds){q_vec(low), q_vec(high)}, hit_quat_refine(hit_state_rotation(motion.from)));
+        low = q_of(turned.low);
+        high = q_of(turned.high);
+    }
+    hit_quad start = q_of(motion.from->position), end = q_of(motion.to->position);
+    hit_quad margin =
+        (float)HIT_BOUNDS_MARGIN + HIT_FLOAT_ROUNDING * (q_max(q_abs(start), q_abs(end)) + (float)kept->reach);
+    return (hit_item){q_min(start, end) + low - margin, q_max(start, end) + high + margin, (uint32_t)slot};
+}
+
 static void build_crowd(hit_crowd *crowd, const hit_scene *scene, hit_item *items) {
     size_t count = 0;
     for (int32_t slot = 0, end = scene->stepping ? scene->later->count : scene->earlier->count; slot < end; slot++) {
         hit_motion motion = hit_scene_motion(scene, slot);
-        if (motion.from) items[count++] = hit_item_make(hit_motion_bounds(motion), (uint32_t)slot);
+        if (motion.from) items[count++] = swept_item(motion, slot);
     }
     crowd->built = hit_box_grid_build(&crowd->grid, items, count);
 }

@@ -57,7 +57,7 @@ HIT_INLINE void try_face(hit_probe *probe, uint32_t id) {
         offer(ray, &candidate);
 }
 
-HIT_FLATTEN static void try_slot(hit_probe *probe, uint32_t slot) {
+HIT_FLATTEN HIT_SELDOM static void try_slot(hit_probe *probe, uint32_t slot) {
     ray_walk *ray = (ray_walk *)probe;
     hit_motion motion = hit_admitted_motion(ray->scene, ray->filter, slot);
     if (!motion.from) return;
