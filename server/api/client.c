@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { MOST_GOSSIP_BYTES = 4 << 10 }; // past this it fills packets of its own, so waiting saves nothing
+
 static void wake(hit_client *client) {
     client->woken = true;
     client->server->host.wake(client->server->host.context, client->link);
@@ -118,6 +120,17 @@ static void post_event(hit_peer *peer, hit_bytes message) {
     count_delivery(client, message);
 }
 
+static void post_gossip(hit_peer *peer, hit_bytes message) {
+    hit_client *client = hit_client_of(peer);
+    bool is_plenty = hit_outbox_owed(&client->outbox) + message.size > MOST_GOSSIP_BYTES;
+    if (is_plenty || message.size == 0) {
+        post_event(peer, message);
+    } else if (!client->closing[0]) {
+        hit_buffer_append(&client->outbox.stream, message.bytes, message.size);
+        client->server->work++;
+    }
+}
+
 static void post_snapshot(hit_peer *peer, hit_bytes message, size_t part) {
     hit_client *client = hit_client_of(peer);
     if (client->closing[0]) return;
@@ -134,4 +147,4 @@ static bool is_behind(const hit_peer *peer) {
     return client->closing[0] || hit_outbox_owed(&client->outbox) > client->outbox.limit / 8;
 }
 
-const hit_post hit_client_post = {post_event, post_snapshot, is_behind};
+const hit_post hit_client_post = {post_event, post_snapshot, is_behind, post_gossip};

@@ -3,6 +3,8 @@
 #include "match/players.h"
 #include "protocol/pack.h"
 
+static const double LONGEST_GOSSIP_WAIT = 0.05; // seconds
+
 void hit_event_pack(hit_buffer *out, const hit_event_kind *kind, const hit_event *event) {
     hit_pack_notification(out, kind->name);
     hit_write_fields(out, &kind->table, event);
@@ -22,16 +24,28 @@ static void repack(hit_match *match, const hit_event_kind *kind, const hit_event
     hit_event_pack(&match->message, kind, event);
 }
 
-static void deliver(const hit_member *member) {
+// A packet costs far more than an event, and a player draws others two snapshots late anyway. So news of their shots
+// travels with its next snapshot.
+static bool is_gossip(const hit_member *member, const hit_exposure *exposure) {
+    const hit_match *match = member->match;
+    const hit_player *player = member->player;
+    return exposure && player && player->id != exposure->source && player->id != exposure->subject &&
+           match->real_time && member->wants_snapshots &&
+           (double)match->snapshot_interval <= LONGEST_GOSSIP_WAIT * match->tick_rate + HIT_TINY;
+}
+
+static void deliver(const hit_member *member, bool gossip) {
+    const hit_post *post = member->match->post;
     const hit_buffer *message = &member->match->message;
-    member->match->post->event(member->peer, (hit_bytes){message->bytes, message->failed ? 0 : message->size});
+    (gossip ? post->gossip : post->event)(member->peer,
+                                          (hit_bytes){message->bytes, message->failed ? 0 : message->size});
 }
 
 void hit_tell(hit_member *member, const hit_event_kind *kind, hit_event *event) {
     if (!member || !member->peer->hears_events) return;
     address(member, event);
     repack(member->match, kind, event);
-    deliver(member);
+    deliver(member, false);
 }
 
 void hit_announce(hit_match *match, const hit_event_kind *kind, hit_event *event, const hit_exposure *exposure) {
@@ -42,7 +56,7 @@ void hit_announce(hit_match *match, const hit_event_kind *kind, hit_event *event
         bool personal = address(member, event);
         if (personal || !holds_plain) repack(match, kind, event);
         holds_plain = !personal;
-        deliver(member);
+        deliver(member, is_gossip(member, exposure));
     }
 }
 

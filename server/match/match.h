@@ -26,6 +26,8 @@ typedef struct hit_post {
     void (*snapshot)(hit_peer *peer, hit_bytes message, size_t part);
     // Whether news that can wait should.
     bool (*is_behind)(const hit_peer *peer);
+    // As `event`, in its order, but it may wait to leave with the next message. Only a real-time match has any.
+    void (*gossip)(hit_peer *peer, hit_bytes message);
 } hit_post;
 
 typedef struct hit_match hit_match;
