@@ -100,6 +100,7 @@ bool hitd_update(hitd_client *client, double wait, hitd_error *error) {
     hitd_link *link = client->link;
     if (link && !client->failure.code && link->pump(link, fmin(fmax(wait, 0), LONGEST_PUMP), &client->failure))
         hitd_client_release_held(client);
+    if (client->failure.code == HITD_ERROR_CONNECTION && client->farewell.code) client->failure = client->farewell;
     if (!client->failure.code) check_timeout(client);
     return settle(client, error);
 }

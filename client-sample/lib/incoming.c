@@ -8,15 +8,20 @@ static void reject(hitd_client *client, const char *what) {
     hitd_fail(&client->failure, HITD_ERROR_PROTOCOL, "protocol: the server sent %s", what);
 }
 
+static bool read_refusal(const hitd_value *code, const hitd_value *message, hitd_error *error) {
+    int64_t number = hitd_as_integer(code, 0);
+    const char *text = hitd_as_text(message, NULL);
+    if (number < LOWEST_REFUSAL || number > HIGHEST_REFUSAL || !text) return false;
+    hitd_fail(error, (int)number, "%s", text);
+    return true;
+}
+
 static void take_refusal(hitd_client *client, hitd_effect effect, const hitd_value *refusal) {
-    int64_t code = hitd_as_integer(hitd_item(refusal, 0), 0);
-    const char *message = hitd_as_text(hitd_item(refusal, 1), NULL);
-    if (code < LOWEST_REFUSAL || code > HIGHEST_REFUSAL || !message) {
+    hitd_error error;
+    if (!read_refusal(hitd_item(refusal, 0), hitd_item(refusal, 1), &error)) {
         reject(client, "an error that is not [code, message]");
         return;
     }
-    hitd_error error;
-    hitd_fail(&error, (int)code, "%s", message);
     if (effect == HITD_GREETS && !client->greeted) client->failure = error;
     hitd_client_answer(client, NULL, &error);
 }
@@ -48,6 +53,8 @@ static void take_event(hitd_client *client, const char *event, const hitd_value 
     } else if (strcmp(event, "correction") == 0) {
         int64_t epoch = hitd_as_integer(hitd_get(fields, "epoch"), -1);
         if (epoch >= 0) client->epoch = hitd_integer(epoch);
+    } else if (strcmp(event, "error") == 0 && !hitd_as_text(hitd_get(fields, "method"), "")[0]) {
+        read_refusal(hitd_get(fields, "code"), hitd_get(fields, "message"), &client->farewell);
     }
     if (client->options.on_event)
         client->options.on_event(client->options.context, event, fields ? fields : &no_fields);

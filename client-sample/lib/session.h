@@ -21,6 +21,7 @@ struct hitd_client {
     hitd_options options; // less its text, which is not kept
     hitd_link *link;      // NULL with the caller's own transport
     hitd_error failure;   // why the connection ended; its code is 0 until then
+    hitd_error farewell;  // what the server said that it would close the connection for
     bool greeted;         // `hello` has been answered
     bool busy;            // a callback may be running
 

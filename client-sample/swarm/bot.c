@@ -74,7 +74,7 @@ static void take_event(void *context, const char *event, const hitd_value *field
         take_correction(self, fields);
     } else if (strcmp(event, "error") != 0) {
         hear_of_other(self, event, fields);
-    } else if (self->cheat == HONEST) {
+    } else if (self->cheat == HONEST && self->joined) {
         self->swarm->tally.honest_refusals++;
         swarm_complain(self->swarm, "player %zu was refused: %s", self->index,
                        hitd_as_text(hitd_get(fields, "message"), ""));
@@ -198,8 +198,8 @@ void bot_send_move(bot *self) {
 void bot_play_frame(bot *self, double due) {
     swarm *owner = self->swarm;
     // Input wakes a player by itself. This is for connecting, for ENet's resends and for time-outs.
-    if (self->client && (!self->joined || owner->settings.transport == HITD_UDP || ++self->frames % MOVE_RATE == 0))
-        update(self);
+    bool may_resend = owner->settings.transport == HITD_UDP && self->awaited > 0;
+    if (self->client && (!self->joined || may_resend || ++self->frames % MOVE_RATE == 0)) update(self);
     if (!self->client || !self->joined) return;
     if (self->dead) {
         self->next_shot = 0;

@@ -40,6 +40,7 @@ typedef struct bot {
     bool joined, dead;
     int32_t entity;
     int64_t frames, corrections; // how many it has had
+    size_t awaited;              // replies to its shots
     walker walker;
     double next_turn, next_shot;
     double newest_tick;  // of a snapshot

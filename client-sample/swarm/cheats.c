@@ -38,14 +38,13 @@ typedef struct attempt {
 static void take_reply(void *context, const hitd_value *result, const hitd_error *error) {
     (void)error;
     attempt *self = context;
-    self->cheater->swarm->awaited--;
+    self->cheater->awaited--;
     if (result) tally_of(self->cheater)->gained += self->gain(self, result);
     free(self);
 }
 
 static void make_attempt(bot *self, const char *method, hitd_value fields,
                          double (*gain)(const attempt *, const hitd_value *)) {
-    swarm *owner = self->swarm;
     attempt *made = malloc(sizeof *made);
     if (!made) return;
     *made = (attempt){self, gain, self->newest_tick};
@@ -53,7 +52,7 @@ static void make_attempt(bot *self, const char *method, hitd_value fields,
         free(made);
         return;
     }
-    owner->awaited++;
+    self->awaited++;
     tally_of(self)->attempts++;
 }
 

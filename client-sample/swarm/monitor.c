@@ -70,7 +70,7 @@ static void add_sample(monitor *self, const server_counts *now) {
 static void take_stats(void *context, const hitd_value *result, const hitd_error *error) {
     monitor *self = context;
     swarm *owner = self->swarm;
-    owner->awaited--;
+    self->awaited--;
     if (error) {
         if (!owner->error.code) owner->error = *error;
         return;
@@ -92,5 +92,5 @@ static void take_stats(void *context, const hitd_value *result, const hitd_error
 }
 
 void monitor_ask(monitor *self) {
-    self->swarm->awaited += hitd_request(self->swarm->host, "stats", hitd_nil(), take_stats, self, NULL);
+    self->awaited += hitd_request(self->swarm->host, "stats", hitd_nil(), take_stats, self, NULL);
 }

@@ -5,6 +5,7 @@
 
 typedef struct monitor {
     swarm *swarm;
+    size_t awaited; // answers
     bool begun, shows_progress;
     server_counts first, previous;
     double first_cpu;

@@ -69,7 +69,7 @@ static void count_verdict(const shot *self, const hitd_value *result, double now
 static void take_outcome(void *context, const hitd_value *result, const hitd_error *error) {
     shot *self = context;
     double now = hitd_system_now();
-    self->shooter->swarm->awaited--;
+    self->shooter->awaited--;
     if (result) {
         note_busy(self, self->weapon->cooldown, now);
         if (self->weapon->judged) count_verdict(self, result, now);
@@ -146,7 +146,7 @@ static void fire(bot *self, double due, double now) {
         free(fired);
         return;
     }
-    owner->awaited++;
+    self->awaited++;
     owner->tally.fired++;
     spend(self, used, spent, now);
 }

@@ -72,6 +72,12 @@ static void admit(run *self, double now) {
     if (now - self->all_joined > WARM_UP) enter(self, owner->tally.connected > 0 ? PLAYING : DRAINING, now);
 }
 
+static bool awaits_replies(const run *self) {
+    for (size_t i = 0; i < self->swarm->started; i++)
+        if (self->swarm->bots[i].awaited > 0) return true;
+    return self->monitor.awaited > 0;
+}
+
 static void beat(uv_timer_t *timer) {
     run *self = timer->data;
     swarm *owner = self->swarm;
@@ -87,7 +93,7 @@ static void beat(uv_timer_t *timer) {
     if (owner->phase == JOINING) {
         admit(self, now);
     } else if (owner->phase == DRAINING) {
-        if (owner->awaited == 0 || elapsed > LONGEST_DRAIN) uv_stop(&owner->loop);
+        if (!awaits_replies(self) || elapsed > LONGEST_DRAIN) uv_stop(&owner->loop);
     } else if (elapsed >= owner->settings.seconds) {
         enter(self, DRAINING, now);
     } else if (now >= self->next_sample && owner->settings.seconds - elapsed > 0.5) {

@@ -40,7 +40,6 @@ typedef struct swarm {
 
     struct bot *bots;
     size_t started, joining; // bots
-    size_t awaited;          // replies that bots wait for
     phase phase;
     double phase_began;
     int complaints; // printed so far

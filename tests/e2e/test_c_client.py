@@ -16,6 +16,7 @@ import websockets
 from harness import PATIENCE_S, ROOT, SECRET, near, program, sphere
 
 TRANSPORTS = {"tcp": "tcp", "udp": "udp", "ws": "http"}
+FAREWELL = msgpack.packb([2, "error", [{"method": "", "code": 503, "message": "connections: full"}]])
 
 
 def address(server, transport="tcp"):
@@ -41,7 +42,7 @@ def impostor(act):
         finished = threading.Event()
 
         def serve():
-            with listener.accept()[0] as link:
+            with listener.accept()[0] as link, contextlib.suppress(OSError):
                 link.recv(1 << 16)
                 act(link)
                 finished.wait(PATIENCE_S)
@@ -151,20 +152,26 @@ def test_an_absent_server_is_an_error(transport, said):
 @pytest.mark.parametrize(
     "scheme, sent, said",
     [
-        ("tcp", None, "closed by the server"),
+        ("tcp", b"", "closed by the server"),
         ("tcp", b"", "timeout"),
         ("tcp", b"\x94\x01\x01", "timeout"),
         ("tcp", b"SSH-2.0-OpenSSH\r\n", "no message"),
         ("tcp", b"\x93\x02\xa1x\xdd\xff\xff\xff\xff", "too large"),
+        ("tcp", FAREWELL, "503 connections: full"),
         ("ws", b"HTTP/1.1 403 Forbidden\r\n\r\n", "403 Forbidden"),
         ("ws", b"x" * 20000, "refused a WebSocket"),
         ("ws", b"HTTP/1.1 101 OK\r\n\r\n\x81\x01x", "not binary"),
         ("ws", b"HTTP/1.1 101 OK\r\n\r\n\x88\x06\x03\xe8full", "closed by the server: full"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_broken_server_is_an_error(scheme, sent, said):
-    with impostor(lambda link: link.shutdown(socket.SHUT_WR) if sent is None else link.sendall(sent)) as where:
+    def act(link):
+        link.sendall(sent)
+        if said != "timeout":
+            link.shutdown(socket.SHUT_WR)
+
+    with impostor(act) as where:
         done = run("--server", f"{scheme}://{where}", "--timeout", 0.2 if said == "timeout" else PATIENCE_S, "ping")
     assert done.returncode == 1 and said in done.stderr
 

@@ -11,7 +11,8 @@ extern "C" {
 
 // Errors. Every `error` argument may be NULL.
 
-// Codes from 400 up are the server's refusals, after which the connection stays usable.
+// Codes from 400 up are the server's refusals, after which the connection stays usable, unless it was the
+// connection itself that was refused: hitd_update tells.
 enum {
     HITD_ERROR_USAGE = 1,      // the call was wrong, and nothing was sent
     HITD_ERROR_CONNECTION = 2, // the server is absent or gone; this and those below end the connection
