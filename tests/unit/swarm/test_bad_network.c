@@ -47,7 +47,8 @@ typedef struct player {
     lane up, down;
     int32_t entity;
     walker walker;
-    int placings;
+    int placings, wakes, shots_heard;
+    bool woken;
 } player;
 
 typedef struct simulation {
@@ -100,6 +101,7 @@ static void send_up(void *context, const void *bytes, size_t size, bool reliable
 
 static void take_event(void *context, const char *event, const hitd_value *fields) {
     player *self = context;
+    self->shots_heard += strcmp(event, "fired") == 0;
     if (strcmp(event, "correction") != 0) return;
     assert_string_equal(hitd_as_text(hitd_get(fields, "reason"), ""), "placed");
     assert_true(hitd_as_numbers(hitd_get(fields, "position"), HIT_XYZ(self->walker.feet), 3));
@@ -165,14 +167,24 @@ static void carry(player *self) {
     simulation *all = self->all;
     for (packet *next; (next = take_due(&self->up, all->now)); test_free(next))
         hit_client_receive_packet(self->peer, next->bytes, next->size, all->now);
-    for (hit_output out; (out = hit_client_output(self->peer)).size > 0; hit_client_sent(self->peer, out.size))
+    self->wakes += self->woken;
+    while (self->woken) {
+        hit_output out = hit_client_output(self->peer);
+        self->woken = out.size > 0;
+        if (!self->woken) break;
         post(all, &self->down, out.bytes, out.size, !out.unreliable);
+        hit_client_sent(self->peer, out.size);
+    }
     for (packet *next; (next = take_due(&self->down, all->now)); test_free(next))
         assert_true(hitd_receive(self->client, next->bytes, next->size, NULL));
     assert_true(hitd_update(self->client, 0, NULL));
 }
 
-static void ignore_wake(void *context, void *link) { (void)context, (void)link; }
+static void wake(void *context, void *link) {
+    (void)context;
+    ((player *)link)->woken = true;
+}
+
 static void ignore_log(void *context, const char *line) { (void)context, (void)line; }
 
 static void start(simulation *all) {
@@ -180,7 +192,7 @@ static void start(simulation *all) {
     hit_error error;
     assert_true(hit_json_pack(level_json, strlen(level_json), &level, &error));
     assert_true(hit_json_pack(rules_json, strlen(rules_json), &rules, &error));
-    hit_server_def def = {{.wake = ignore_wake, .log = ignore_log},
+    hit_server_def def = {{.wake = wake, .log = ignore_log},
                           .level = &level,
                           .level_name = "level",
                           .rules = &rules,
@@ -228,6 +240,8 @@ static void shots_get_the_verdicts_that_their_clients_drew(void **state) {
                       all.hits);
         assert_true(all.shots > 500 && all.unchanged >= 0.9 * all.shots);
         assert_true(all.hits > all.unchanged / 2 && all.hits < all.unchanged && all.reordered > 1000);
+        // Others' shots are heard, yet cost no packet: 20 a second are for snapshots, and a few for its own news.
+        assert_true(all.players[0].shots_heard > 0.9 * all.shots && all.players[0].wakes < 27 * SECONDS);
         stop(&all);
     }
 }
