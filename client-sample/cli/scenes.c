@@ -1,6 +1,8 @@
 // The scenes of the demo that a host plays alone, and the table of them all.
 #include "demo.h"
 
+#include <math.h>
+
 enum { GUARD = 1, BYSTANDER = 2, TICK_RATE = 60 };
 
 static void spawn(demo *self, int id, const char *name, double x, double z) {
@@ -79,12 +81,32 @@ static void play_missile(demo *self) {
               hitd_as_hit(hit).point[0], died ? "dies" : "lives");
 }
 
+static void play_bot(demo *self) {
+    spawn(self, GUARD, "bot", 10, 0);
+    demo_do(self, "entity.spawn name=pillar position=10,0,10 layers=13 "
+                  "hitboxes=[{\"shape\":\"capsule\",\"a\":[0,0,0],\"b\":[0,4,0],\"radius\":2}]");
+    demo_tell(self, true, "A pillar 4 m thick stands at x = 10, z = 10, dead ahead of a bot.");
+    demo_ask(self, "entity.steer id=%d behavior=arrive target=10,1,20 radius=0.5", GUARD);
+    double place[3] = {0}, closest = INFINITY, widest = 0;
+    for (int tick = 0; tick < 6 * TICK_RATE; tick += 3) {
+        demo_do(self, "world.step ticks=3");
+        hitd_as_numbers(hitd_get(demo_do(self, "entity.get id=%d", GUARD), "position"), place, 3);
+        closest = fmin(closest, hypot(place[0] - 10, place[2] - 10));
+        widest = fmax(widest, fabs(place[0] - 10));
+    }
+    double tick = demo_number(demo_heard(self, "arrived", GUARD), "tick");
+    demo_tell(self, closest > 2.499 && tick > 0 && demo_near(place[2], 20),
+              "It swings %.1f m wide, never enters the pillar, and arrives at z = %.3f at tick %g.", widest, place[2],
+              tick);
+}
+
 const scene demo_scenes[] = {
     {"A ray", "manual", play_ray},
     {"A blocked line of sight", "manual", play_sight},
     {"A shot that misses now, and hits when rewound", "manual", play_rewind},
     {"An arcing rocket, with splash", "manual", play_rocket},
     {"A locked missile", "manual", play_missile},
+    {"A bot that gets past a pillar", "manual", play_bot},
     {"Two players on UDP, whom the server believes about nothing", "realtime", play_two_players},
     {0},
 };

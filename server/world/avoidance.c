@@ -44,7 +44,7 @@ static int choose_side(const hit_rover *rover, const hit_blocked_way *way) {
     double crossing = hit_dot(obstacle->velocity, hit_left_of(way->direction));
     if (fabs(crossing) > way->pace / 2) return crossing > 0 ? -1 : 1;
     int side = side_of(obstacle->contact.normal, way->direction);
-    double reach = hit_min(obstacle->contact.distance + way->look_ahead, way->length);
+    double reach = 2 * hit_min(obstacle->contact.distance + way->look_ahead, way->length);
     for (int i = 1; i <= SIDE_FEELERS; i++) {
         if (is_clear(rover, way, side * i * WIDEST_STRIDE, reach)) return side;
         if (is_clear(rover, way, -side * i * WIDEST_STRIDE, reach)) return -side;

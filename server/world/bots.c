@@ -161,10 +161,11 @@ static hit_briefing brief(const hit_bots *bots, const bot *self, hit_vec3 offset
 
 // A ball that is off the pivot swings round as its entity turns, so the turn waits until there is room for that.
 static void face(bot *self, hit_rover *rover, hit_vec3 local_center) {
-    hit_vec3 velocity = self->pilot.velocity;
-    if (hit_length(velocity) <= LEAST_TURNING_SPEED * self->pilot.def.max_speed) return;
-    double yaw = atan2(velocity.x, velocity.z);
-    hit_pose turned = {self->pose.position, {0, sin(yaw / 2), 0, cos(yaw / 2)}};
+    double speed = hit_length(self->pilot.velocity);
+    if (speed <= LEAST_TURNING_SPEED * self->pilot.def.max_speed) return;
+    // A quaternion holds half of its angle, and half of the yaw is midway between +Z and the velocity.
+    hit_vec3 midway = hit_unit_or(hit_add(self->pilot.velocity, hit_vec(0, 0, speed)), hit_vec(1, 0, 0));
+    hit_pose turned = {self->pose.position, {0, midway.x, 0, midway.z}};
     hit_vec3 swing = hit_sub(hit_to_world(&turned, local_center), rover->center);
     double reach = hit_length(swing);
     hit_obstacle obstacle;

@@ -211,6 +211,15 @@ static course set_course(hit_pilot *pilot, const hit_rover *rover, const hit_bri
 // Adds the way out of whatever it overlaps.
 static hit_vec3 escape(const hit_pilot *pilot, const hit_rover *rover, hit_vec3 velocity) {
     hit_vec3 out = hit_unit_or(hit_flatten(rover->overlap.normal), hit_splat(0));
+    hit_obstacle other;
+    if (pilot->view.blocked && pilot->detour.angle == 0 && hit_length(out) > 0 &&
+        hit_rover_feel(rover, out, HIT_SLACK, INFINITY, &other)) {
+        // Wedged between two things, it slips out along them.
+        hit_vec3 along = hit_left_of(out), onward = hit_unit_or(pilot->velocity, velocity);
+        if (hit_dot(along, onward) < 0) along = hit_negate(along);
+        if (hit_rover_feel(rover, along, HIT_SLACK, INFINITY, &other)) along = hit_negate(along);
+        return hit_scale(along, pilot->def.max_speed);
+    }
     double lacking = hit_min(rover->depth / ESCAPE_SECONDS, pilot->def.max_speed) - hit_dot(velocity, out);
     return limited(hit_along(velocity, out, hit_max(lacking, 0)), pilot->def.max_speed);
 }

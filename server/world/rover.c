@@ -102,6 +102,9 @@ static void note_nearby(scan *self, hit_obstacle *obstacle) {
     if (nearest.distance < 0 && !obstacle->contact.body && rover->enclosing_count < HIT_MOST_ENCLOSING)
         rover->enclosing[rover->enclosing_count++] = obstacle->contact.collider;
 
+    if (obstacle->is_triangle && depth > HIT_SLACK && fabs(nearest.normal.y) < SLOPE_NORMAL)
+        rover->squeezed = hit_min(rover->squeezed, hit_max(nearest.distance, HIT_SLACK));
+
     bool stands_on_it = nearest.distance >= 0 && nearest.normal.y > SLOPE_NORMAL;
     if (stands_on_it || depth <= hit_max(rover->depth, HIT_SLACK)) return;
     look->overlap_top = top;
@@ -115,6 +118,7 @@ void hit_rover_survey(hit_rover *rover, double range) {
     rover->floor = -INFINITY;
     rover->clearance = range;
     rover->depth = 0;
+    rover->squeezed = rover->radius;
     rover->enclosing_count = 0;
     survey look = {{.rover = rover, .meet = note_nearby}, rover};
     run_scan(&look.scan, hit_region_probe(rover->center, hit_splat(rover->radius + range + HIT_SLACK)));
@@ -155,7 +159,7 @@ static void note_ahead(scan *self, hit_obstacle *obstacle) {
     hit_probe *probe = &self->search.probe;
     if (hit_dot(obstacle->velocity, probe->line.direction) >= feel->pace) return;
     if (rover->floor > -INFINITY && top_of(obstacle) <= rover->floor) return;
-    hit_entry entry = ball_entry(obstacle, &probe->line, rover->radius);
+    hit_entry entry = ball_entry(obstacle, &probe->line, obstacle->is_triangle ? rover->squeezed : rover->radius);
     if (entry.distance > probe->reach) return;
     bool tie = feel->found && entry.distance == probe->reach;
     if (tie && order_of(&obstacle->contact) >= order_of(&feel->first->contact)) return;

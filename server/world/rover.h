@@ -43,6 +43,7 @@ typedef struct hit_rover {
     double floor;     // nothing is in the way unless it rises above this height
     double clearance; // it can go this far in any level direction
     double depth;     // into the obstacle that it overlaps most; 0 if there is none
+    double squeezed;  // its radius to triangles: while it is sunk into a wall, the joints there must not hold it
     hit_contact overlap;
     int32_t enclosing[HIT_MOST_ENCLOSING]; // the colliders that hold its centre
     int enclosing_count;
