@@ -24,4 +24,4 @@ static const hit_field strike_fields[] = {
     HIT_WOUND_FIELDS(offsetof(hit_strike, wound)),
     {0},
 };
-const hit_table hit_strike_table = {"shot's hit", strike_fields, sizeof(hit_strike)};
+const hit_table hit_strike_table = {"strike", strike_fields, sizeof(hit_strike)};

@@ -1,0 +1,85 @@
+"""What a token decides."""
+
+import os
+import re
+import subprocess
+import sys
+
+from harness import PATIENCE_S, ROOT, near, token
+
+
+def test_only_a_good_token_gets_in(guarded):
+    forged = token("another secret, also thirty-two bytes long")
+    others = token(None, "none"), token(algorithm="HS512"), token(role="admin")
+    for bad in (None, "", "x.y.z", b"\xff", forged, token(exp=1000), *others):
+        assert guarded.connect().refusal("hello", protocol=1, token=bad)[0] == 401
+    assert guarded.connect().call("hello", protocol=1, role="host", token=token())["role"] == "player"
+
+
+def test_a_token_fixes_world_and_team_and_a_rejoin_resumes(guarded):
+    host = guarded.connect("host", token=token(sub="backend", role="host"))
+    name = host.world()
+    first = guarded.connect("player", token=token(world=name, team=1))
+    assert first.refusal("world.join", world="default")[0] == 403
+    entity = first.call("world.join", team=2)["entity"]
+    assert host.call("entity.get", id=entity)["team"] == 1
+    host.call("entity.update", id=entity, health=30)
+    second = guarded.connect("player", token=token(world=name, team=1))
+    assert second.call("world.join")["entity"] == entity and first.is_closed()
+    assert host.call("entity.get", id=entity)["health"] == near(30)
+
+
+def test_a_jti_opens_one_connection_and_a_refused_hello_does_not_spend_it(guarded):
+    once, client = token(jti="a"), guarded.connect()
+    assert client.refusal("hello", protocol=2, token=once) == (400, "protocol")
+    client.call("hello", protocol=1, token=once)
+    client.socket.close()
+    assert guarded.connect().refusal("hello", protocol=1, token=once) == (401, "token")
+    guarded.connect("player", token=token(jti="b"))
+
+
+def test_a_second_hello_changes_no_role(guarded):
+    player = guarded.connect("player", token=token())
+    assert player.refusal("hello", protocol=1, token=token(role="host")) == (409, "hello")
+    assert player.refusal("world.list")[0] == 403
+
+
+def test_a_host_of_one_world_touches_no_other(guarded):
+    host = guarded.connect("host", token=token(role="host", world="mine"))
+    for method in ("world.create", "world.join", "world.destroy", "entity.list"):
+        assert host.refusal(method, world="default") == (403, "world")
+    host.call("world.create", world="mine")
+    assert [world["world"] for world in host.call("world.list")["worlds"]] == ["mine"]
+
+
+def test_only_hosts_learn_a_sub_and_no_player_picks_its_team(guarded):
+    host = guarded.connect("host", token=token(sub="backend", role="host"))
+    name = host.world()
+    others = [guarded.connect(role, token=token(sub=role, role=role)) for role in ("spectator", "player")]
+    for other in others:
+        other.call("world.join", world=name, team=5)
+    (joined,) = host.take("joined")
+    assert joined["sub"] == "player" and "team" not in joined
+    assert [[event.get("sub") for event in other.take("joined")] for other in others] == [[None], [None]]
+
+
+def test_a_cooldown_outlasts_a_connection_and_a_seq_does_not(guarded):
+    host = guarded.connect("host", token=token(sub="backend", role="host"))
+    name = host.world()
+    first, second = (guarded.connect("player", token=token(world=name)) for _ in range(2))
+    entity = first.call("world.join")["entity"]
+    first.call("fire", weapon="rocket", direction=[0, 1, 0], position=[1, 0, 0], seq=500)
+    first.socket.close()
+    host.step(6)
+    assert second.call("world.join")["entity"] == entity
+    assert second.take("correction")[0]["position"] == near([1, 0, 0])
+    assert second.refusal("fire", weapon="rocket", direction=[0, 1, 0], position=[2, 0, 0], seq=0) == (409, "cooldown")
+    assert host.call("entity.get", id=entity)["position"] == near([2, 0, 0])
+    assert len(host.take("joined", "left")) == 1
+
+
+def test_the_guide_runs(guarded, tmp_path):
+    program = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/guide.md").read_text(), re.DOTALL))
+    assert "jwt.encode" in program
+    environment = {**os.environ, "PORT": str(guarded.ports["tcp"])}
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment, check=True, timeout=PATIENCE_S)
