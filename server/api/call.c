@@ -19,14 +19,17 @@ const hit_method_group hit_method_groups[] = {
     {"Monitoring", hit_stats_methods},       {0},
 };
 
-static bool is_named(const hit_method *method, hit_bytes name) {
-    return strlen(method->name) == name.size && memcmp(method->name, name.bytes, name.size) == 0;
+// Any call may have it.
+static const hit_field world_field = {"world", sizeof "world" - 1, 0, &hit_type_text, {1, HIT_MAX_NAME}};
+
+static bool is_named(const char *known, hit_bytes name) {
+    return strlen(known) == name.size && memcmp(known, name.bytes, name.size) == 0;
 }
 
 // The bucket that has the method, or else the one that would.
 static const hit_method **bucket_of(hit_server *server, hit_bytes name) {
     size_t at = hit_hash(name.bytes, name.size) % HIT_METHOD_BUCKETS;
-    while (server->methods_by_name[at] && !is_named(server->methods_by_name[at], name))
+    while (server->methods_by_name[at] && !is_named(server->methods_by_name[at]->name, name))
         at = (at + 1) % HIT_METHOD_BUCKETS;
     return &server->methods_by_name[at];
 }
@@ -85,7 +88,6 @@ static bool admit(hit_call *call, hit_bytes name) {
 static bool read_params(hit_call *call, hit_reader *reader, record *fields, const char **world) {
     static const hit_field end = {0};
     static const hit_table no_fields = {NULL, &end};
-    static const hit_field world_field = {"world", sizeof "world" - 1, 0, &hit_type_text, {1, HIT_MAX_NAME}};
     static const char empty_map[] = {(char)0x80};
     hit_value params = hit_reader_next(reader);
     if (params.kind != HIT_VALUE_ARRAY || params.size > 1) {
@@ -143,7 +145,27 @@ static void write_result(const hit_call *call) {
     }
 }
 
-static void write_error_event(const hit_call *call, hit_bytes name, const char *world) {
+// The world that a failed call is about, however little of it could be read; or NULL.
+static const char *world_at_fault(const hit_call *call, hit_reader params) {
+    if (call->match) return call->match->name;
+    hit_error ignored;
+    params.error = &ignored;
+    hit_value fields = hit_reader_next(&params).kind == HIT_VALUE_ARRAY ? hit_reader_next(&params) : (hit_value){0};
+    for (size_t i = 0; fields.kind == HIT_VALUE_MAP && i < fields.size; i++) {
+        hit_value key = hit_reader_next(&params);
+        const char *world;
+        if (key.kind != HIT_VALUE_STRING) break;
+        if (!is_named(world_field.name, (hit_bytes){key.bytes, key.size})) {
+            hit_reader_skip(&params);
+        } else if (world_field.type->read(&params, &world_field, &world)) {
+            return world;
+        }
+    }
+    const hit_member *member = sole_member(call->client);
+    return member ? member->match->name : NULL;
+}
+
+static void write_error_event(const hit_call *call, hit_bytes name, const hit_reader *params) {
     hit_client *client = call->client;
     if (!client->peer.hears_events || !keeps_pace(client, &client->errors, HIT_PLAYER_ERROR_RATE)) return;
     hit_error printable;
@@ -152,22 +174,18 @@ static void write_error_event(const hit_call *call, hit_bytes name, const char *
                              printable.text,
                              call->error->text,
                              call->error->code};
-    if (client->peer.role == HIT_HOST) {
-        const hit_member *member = sole_member(client);
-        event.head.world = call->match ? call->match->name : world ? world : member ? member->match->name : NULL;
-    }
+    if (client->peer.role == HIT_HOST) event.head.world = world_at_fault(call, *params);
     hit_event_pack(&client->outbox.stream, &hit_on_error, &event.head);
 }
 
-// `world` is the one that the call named, if it got so far.
-static void conclude(hit_call *call, bool succeeded, hit_bytes name, const char *world) {
+static void conclude(hit_call *call, bool succeeded, hit_bytes name, const hit_reader *params) {
     hit_client *client = call->client;
     if (call->cause.sender) call->match->cause = (hit_cause){0};
     if (succeeded && call->unfinished) {
         if (!client->job->waits) hit_client_await_turn(client);
     } else {
         if (!call->ticket.is_request) {
-            if (!succeeded) write_error_event(call, name, world);
+            if (!succeeded) write_error_event(call, name, params);
         } else if (succeeded) {
             write_result(call);
         } else {
@@ -213,6 +231,7 @@ void hit_call_serve(hit_client *client, hit_bytes message) {
     }
 
     const hit_method *method = call.ticket.method;
+    const hit_reader params = reader;
     const char *world = NULL;
     bool succeeded = admit(&call, name) && method && read_params(&call, &reader, &fields, &world) &&
                      (!(method->traits & HIT_IN_WORLD) || enter_world(&call, world));
@@ -221,7 +240,7 @@ void hit_call_serve(hit_client *client, hit_bytes message) {
         succeeded = method->run(&call, &fields);
     }
     server->work += MESSAGE_WORK + message.size / VALUE_BYTES_PER_WORK;
-    conclude(&call, succeeded, name, world);
+    conclude(&call, succeeded, name, &params);
 }
 
 void hit_call_resume(hit_client *client) {
@@ -233,7 +252,7 @@ void hit_call_resume(hit_client *client) {
     if (call.ticket.room) enter(&call, call.ticket.room);
     clear_result(&call);
     const char *name = call.ticket.method->name;
-    conclude(&call, job->resume(job, &call), (hit_bytes){name, strlen(name)}, NULL);
+    conclude(&call, job->resume(job, &call), (hit_bytes){name, strlen(name)}, &(hit_reader){0});
 }
 
 bool hit_call_start(hit_call *call, hit_job *job) {

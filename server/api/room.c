@@ -100,7 +100,7 @@ double hit_room_advance(hit_server *server, hit_room *room) {
 double hit_room_tick(const hit_server *server, const hit_room *room) {
     double latest = (double)room->match.tick;
     if (!room->match.real_time) return latest;
-    return hit_clamp((server->now - room->first_tick_at) * room->match.tick_rate, latest, latest + 0.999);
+    return hit_clamp((server->now - room->first_tick_at) * room->match.tick_rate, latest + 0.001, latest + 0.999);
 }
 
 hit_member *hit_room_member(const hit_room *room, const hit_client *client) {

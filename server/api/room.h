@@ -47,7 +47,7 @@ static inline void hit_room_wind(const hit_server *server, hit_room *room) {
     if (room->match.real_time) room->match.clock = (hit_clock){server->now - room->created_at, server->grace};
 }
 
-// Fractional in real time, and then always less than one past the latest.
+// In real time it is never whole, and always less than one past the latest.
 double hit_room_tick(const hit_server *server, const hit_room *room);
 
 // NULL if the client is not attached.

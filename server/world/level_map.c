@@ -96,10 +96,10 @@ static bool read_vertices(hit_reader *reader, const hit_field *field, void *valu
     allowance *allowed = reader->context;
     hit_list *list = value;
     hit_vec3 *vertices = read_threes(reader, &allowed->vertices, sizeof *vertices, list);
-    for (size_t i = 0; vertices && i < list->count; i++) {
-        double xyz[3];
-        if (!hit_read_components(reader, 3, HIT_EXTENT, xyz)) return hit_fail_within(reader->error, ": vertex %zu", i);
-        vertices[i] = hit_vec(xyz[0], xyz[1], xyz[2]);
+    for (size_t i = 0; vertices && i < 3 * list->count; i++) {
+        double coordinate;
+        if (!hit_read_components(reader, 1, HIT_EXTENT, &coordinate)) return hit_fail_within(reader->error, "[%zu]", i);
+        hit_set_axis(&vertices[i / 3], (int)(i % 3), coordinate);
     }
     return vertices != NULL;
 }
@@ -127,7 +127,7 @@ static bool read_indices(hit_reader *reader, const hit_field *field, void *value
     for (size_t i = 0; indices && i < 3 * list->count; i++) {
         int64_t index;
         if (!hit_read_integer(reader, (hit_range){0, UINT32_MAX}, &index)) {
-            return hit_fail_within(reader->error, ": item %zu", i);
+            return hit_fail_within(reader->error, "[%zu]", i);
         }
         indices[i] = (uint32_t)index;
     }

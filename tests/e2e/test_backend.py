@@ -11,7 +11,8 @@ CLEAR = {"fog_of_war": False}
 
 def news(client):
     client.call("ping")
-    told = [(event, fields["entity"]) for event, fields in client.events if event in ("appeared", "changed", "vanished")]
+    names = "appeared", "changed", "vanished"
+    told = [(event, fields["entity"]) for event, fields in client.events if event in names]
     client.events.clear()
     return told
 

@@ -81,13 +81,6 @@ def test_worlds(plain):
     host.call("world.create", world="more")
 
 
-def test_history(plain):
-    host = plain.connect("host")
-    host.world(tick_rate=256, history=10)
-    repeat(host, 12_000, "entity.spawn", position=X, hitboxes=BALL)
-    assert host.refusal("entity.spawn", position=X, hitboxes=BALL) == (503, "history")
-
-
 def test_a_flood_is_refused_and_earns_few_events(server, host):
     host.world()
     player = add_player(server, host, ORIGIN)

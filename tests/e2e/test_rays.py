@@ -26,7 +26,8 @@ CASES = {
     "the range just reaches": ([wall(5, -1, 6, 1)], ORIGIN, X, {"max_distance": 5}, 5),
     "the range just fails": ([wall(5, -1, 6, 1)], ORIGIN, X, {"max_distance": 4.998}, None),
     "on a shared edge": (
-        [mesh([ORIGIN, [4, 0, 0], [4, 4, 0], [0, 4, 0]], [0, 1, 2, 0, 2, 3])], [0, 0, 3], [1.1, 1.1, -3], {}, math.sqrt(11.42)
+        [mesh([ORIGIN, [4, 0, 0], [4, 4, 0], [0, 4, 0]], [0, 1, 2, 0, 2, 3])],
+        [0, 0, 3], [1.1, 1.1, -3], {}, math.sqrt(11.42)
     ),
     "a nearer shape behind a long wall's first cell": (
         [sheet(2, 3, 8, 0), sphere([5.5, 0, 0.5], 0.5)], [0.5, 0, 0.5], X, {}, 4.5

@@ -23,7 +23,7 @@ def test_a_bad_world_is_named_and_not_made(host):
         ({"level": 5}, (400, "level")),
         ({"level": "absent"}, (404, "level")),
         ({"level": {"colliders": [BALL[0], sphere(ORIGIN, -1)]}}, (400, "level.colliders[1].radius")),
-        ({"level": {"colliders": [mesh([ORIGIN, X], [0, 1, 2])]}}, (400, "level.colliders[0].indices")),
+        ({"level": {"colliders": [mesh([ORIGIN, X], [0, 1, 2])]}}, (400, "level.colliders[0].indices[2]")),
         ({"level": {"colliders": [crossed]}}, (400, "level.colliders[0].points")),
         ({"rules": "fair"}, (400, "rules")),
         ({"rules": {"player": {"helth": 1}}}, (400, "rules.player.helth")),
@@ -84,6 +84,14 @@ def test_every_event_to_a_host_names_its_world_and_a_tag_reaches_only_its_sender
     assert tags == [("launched", 0), ("error", None), ("hit", 0), ("died", 0)]
     assert [event for event, fields in other.events if "tag" not in fields] == ["launched", "hit", "died", "snapshot"]
     assert {fields["world"] for _, fields in host.events + other.events} == {name}
+
+
+def test_an_error_event_names_the_world_wherever_the_call_went_wrong(host):
+    first, second = host.world(), host.world()
+    host.send([2, "no.such.method", [{"world": first}]])
+    host.send([2, "entity.remove", [{"id": [[]], "world": second}]])
+    host.call("world.list")
+    assert [fields["world"] for _, fields in host.events] == [first, second]
 
 
 def test_ids(host):

@@ -97,23 +97,16 @@ static const hit_field hello_result_table[] = {
 
 typedef struct ping_result {
     double tick;
-    int64_t whole_tick;
-    bool real_time, manual;
 } ping_result;
 
 static bool ping(hit_call *call, void *fields) {
     (void)fields;
-    bool real_time = call->match->real_time;
-    *(ping_result *)call->result =
-        (ping_result){hit_room_tick(call->server, call->ticket.room), call->match->tick, real_time, !real_time};
+    ((ping_result *)call->result)->tick = hit_room_tick(call->server, call->ticket.room);
     return true;
 }
 
 static const hit_field ping_result_table[] = {
-    {HIT_FIELD(ping_result, tick, number), HIT_GIVEN(ping_result, real_time),
-     .doc = "In a real-time world: fractional, and less than one past the latest."},
-    {HIT_FIELD_AT("tick", ping_result, whole_tick, integer), HIT_GIVEN(ping_result, manual),
-     .doc = "In a manual world: the latest."},
+    {HIT_FIELD(ping_result, tick, amount), .doc = "The latest; in a real-time world, with the fraction gone by since."},
     {0},
 };
 

@@ -1,7 +1,8 @@
-// Jobs that resume, and what waits behind them.
+// Jobs that resume, what waits behind them, and the limits that only scale reaches.
 #include "rig.h"
 
 #include "api/state.h"
+#include "match/players.h"
 #include "protocol/pack.h"
 
 #define BALL "'hitboxes': [{'shape': 'sphere', 'radius': 0.5}]"
@@ -136,6 +137,39 @@ static void connections_have_a_limit_and_those_before_hello_a_lower_one(void **s
     for (size_t i = 0; i < HIT_MAX_CONNECTIONS; i++) hit_client_close(clients[i], 0);
 }
 
+static void worlds_share_a_limit_on_history_and_give_their_part_back(void **state) {
+    rig *self = *state;
+    hit_budget *history = &self->server->history;
+    assert_true(history->limit == (size_t)2 << 30);
+    size_t before = history->used;
+    history->limit = before + (1 << 20);
+    rig_link *host = host_in_manual_world(self);
+    int spawned = 0;
+    while (rig_call(host, "entity.spawn", "{'position': [0, 0, 0], " BALL "}") == 0) spawned++;
+    assert_in_range(spawned, 10, 1000);
+    assert_int_equal(rig_code(host), HIT_FULL);
+    assert_non_null(strstr(rig_message(host), "history: "));
+    rig_call(host, "world.destroy", "{'world': 'w'}");
+    assert_int_equal(history->used, before);
+}
+
+static void a_world_has_a_limit_of_players_and_those_who_linger_count(void **state) {
+    static const char hello_and_join[] = "\x93\x02\xa5hello\x91\x81\xa8protocol\x01\x93\x02\xaaworld.join\x90";
+    rig *self = *state;
+    hit_error error;
+    for (int i = 0; i < HIT_MAX_PLAYERS; i++) {
+        hit_client *client = hit_client_open(self->server, &(hit_client_def){.address = "test"}, 0, &error);
+        hit_client_receive(client, hello_and_join, sizeof hello_and_join - 1, 0);
+        hit_client_close(client, 0);
+    }
+    rig_link *late = rig_connect(self, "player", 0);
+    assert_int_equal(rig_call(late, "world.join", "{}"), HIT_FULL);
+    assert_int_equal(rig_call(late, "ping", "{}"), HIT_CONFLICT);
+    rig_wait(self, 10.1);
+    assert_int_equal(rig_call(late, "world.join", "{}"), 0);
+    assert_int_equal(rig_count(late, "joined"), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(a_long_step_lets_others_in_and_holds_back_its_own),
@@ -147,6 +181,8 @@ int main(void) {
         RIG_TEST(input_that_piles_up_behind_a_job_ends_at_the_limit),
         RIG_TEST(a_packet_must_end_with_a_message_even_while_it_waits),
         RIG_TEST(connections_have_a_limit_and_those_before_hello_a_lower_one),
+        RIG_TEST(worlds_share_a_limit_on_history_and_give_their_part_back),
+        RIG_TEST(a_world_has_a_limit_of_players_and_those_who_linger_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -85,7 +85,7 @@ static void a_fault_is_named_by_its_path(void **state) {
         {ONE("{'shape': 'prism', 'points': [[0, 0], [1, 0], [0, 1]], 'bottom': 1, 'top': 0}"),
          "colliders[0].top: must be above bottom", 400},
         {ONE("{'indices': [0, 1]}"), "colliders[0].indices: has 2 items, which is no multiple of 3", 400},
-        {ONE("{'indices': [0, 1, -1]}"), "colliders[0].indices: item 2: must be at least 0", 400},
+        {ONE("{'indices': [0, 1, -1]}"), "colliders[0].indices[2]: must be at least 0", 400},
         {ONE("{'shape': 'mesh', " TRIANGLE "}, {'indices': [0, 1, 2, 0, 1, 2, 0, 1, 2]}"),
          "colliders[1].indices: the level passes the limit of 3 triangles, of 3 vertices each", 413},
     };
