@@ -116,7 +116,7 @@ static size_t part_outliers(hit_item *items, size_t count, const hit_item *all) 
 
 bool hit_grid_build(hit_grid *grid, hit_item *items, size_t count, hit_grid_filler *fill, const void *context) {
     hit_grid *first = grid;
-    for (int depth = 1; grid && count > 0; depth++) {
+    for (int depth = 1; count > 0; depth++) {
         hit_item all = join(items, count);
         size_t kept = count > FEW_ITEMS && depth < MAX_GRIDS ? part_outliers(items, count, &all) : count;
         if (kept < count) {
@@ -140,11 +140,13 @@ bool hit_grid_build(hit_grid *grid, hit_item *items, size_t count, hit_grid_fill
 }
 
 void hit_grid_free(hit_grid *grid) {
-    for (hit_grid *link = grid, *next; link; link = next) {
+    for (hit_grid *link = grid->outliers, *next; link; link = next) {
         next = link->outliers;
         free(link->starts);
         free(link->blocks);
-        if (link != grid) free(link);
+        free(link);
     }
+    free(grid->starts);
+    free(grid->blocks);
     *grid = (hit_grid){0};
 }
