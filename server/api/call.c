@@ -12,11 +12,17 @@ typedef struct record {
 } record;
 
 const hit_method_group hit_method_groups[] = {
-    {"Session", hit_session_methods},        {"Worlds", hit_world_methods},
-    {"Entities", hit_entity_methods},        {"Queries", hit_query_methods},
-    {"Projectiles", hit_projectile_methods}, {"Steering", hit_steering_methods},
-    {"Playing", hit_play_methods},           {"Running a game", hit_referee_methods},
-    {"Monitoring", hit_stats_methods},       {0},
+    {"Session", hit_session_methods},
+    {"Worlds", hit_world_methods},
+    {"Entities", hit_entity_methods},
+    {"Queries", hit_query_methods},
+    {"Projectiles", hit_projectile_methods},
+    {"Steering", hit_steering_methods},
+    {"Playing", hit_play_methods},
+    {"Running a game", hit_referee_methods},
+    {"Forensics", hit_forensic_methods},
+    {"Monitoring", hit_stats_methods},
+    {0},
 };
 
 // Any call may have it.

@@ -19,7 +19,7 @@ enum {
 };
 
 // The most that a method's fields, or its result, may take as a struct.
-enum { HIT_MAX_RECORD = 512 };
+enum { HIT_MAX_RECORD = 1024 };
 
 // What it takes to answer a call.
 typedef struct hit_ticket {
@@ -71,7 +71,8 @@ typedef struct hit_method_group {
 // Ends with a zeroed one.
 extern const hit_method_group hit_method_groups[];
 extern const hit_method hit_session_methods[], hit_world_methods[], hit_entity_methods[], hit_query_methods[],
-    hit_projectile_methods[], hit_steering_methods[], hit_play_methods[], hit_referee_methods[], hit_stats_methods[];
+    hit_projectile_methods[], hit_steering_methods[], hit_play_methods[], hit_referee_methods[], hit_forensic_methods[],
+    hit_stats_methods[];
 
 void hit_methods_index(hit_server *server);
 

@@ -2,6 +2,7 @@
 
 #include "match/guns.h"
 #include "match/players.h"
+#include "match/shot_log.h"
 
 hit_attack hit_attack_by(const hit_match *match, int32_t slot, const char *weapon) {
     hit_attack attack = {.credit.weapon = weapon, .seen = INFINITY};
@@ -13,20 +14,24 @@ hit_attack hit_attack_by(const hit_match *match, int32_t slot, const char *weapo
     return attack;
 }
 
-static bool is_protected(const hit_match *match, const hit_attack *attack, const hit_body *body, uint32_t life) {
+static hit_protection protection_of(const hit_match *match, const hit_attack *attack, const hit_body *body,
+                                    uint32_t life) {
     const hit_actor *actor = hit_actor_in(match, body->slot);
     hit_entity present = hit_entity_in(match->world, body->slot);
-    if (present.dead || present.life != life || (double)actor->born > attack->seen) return true;
-    return !match->rules->friendly_fire && body->serial != attack->serial && hit_teammates(attack->team, actor->team);
+    if (present.dead) return HIT_ALREADY_DEAD;
+    if (present.life != life || (double)actor->born > attack->seen) return HIT_NEW_LIFE;
+    bool is_teammate = body->serial != attack->serial && hit_teammates(attack->team, actor->team);
+    return is_teammate && !match->rules->friendly_fire ? HIT_TEAMMATE : HIT_UNPROTECTED;
 }
 
 static hit_wound hurt(hit_match *match, const hit_attack *attack, const hit_body *body, uint32_t life, double damage) {
     hit_actor *actor = hit_actor_of(match, body);
-    if (!actor) return (hit_wound){0};
-    if (is_protected(match, attack, body, life)) damage = 0;
+    if (!actor) return (hit_wound){.protection = HIT_REMOVED};
+    hit_protection protection = protection_of(match, attack, body, life);
+    if (protection) damage = 0;
     // Ten hits of 0.1 must take a health of 1.
     actor->health = actor->health - damage > damage * HIT_TINY ? actor->health - damage : 0;
-    return (hit_wound){damage, actor->health, actor->has_health};
+    return (hit_wound){damage, actor->health, actor->has_health, (int)protection};
 }
 
 static void kill_if_spent(hit_match *match, int32_t slot, hit_credit credit, double tick) {
@@ -44,6 +49,7 @@ hit_strike hit_attack_strike(hit_match *match, const hit_attack *attack, const h
     const hit_body *body = contact->body;
     hit_hit_event event = {{tick}, attack->credit, {hit_report_contact(match->level, contact), {damage}}};
     if (body) event.strike.wound = hurt(match, attack, body, contact->life, damage);
+    hit_shot_log_blow(match, attack, &(hit_blow){*contact, event.strike.wound});
     hit_announce(match, &hit_on_hit, &event.head,
                  &(hit_exposure){attack->credit.shooter, event.strike.hit.entity, true});
     if (body && event.strike.wound.has_health) kill_if_spent(match, body->slot, attack->credit, tick);
@@ -54,6 +60,7 @@ void hit_attack_splash(hit_match *match, const hit_attack *attack, const hit_ent
                        double tick) {
     const hit_body *body = entity->body;
     hit_entity_event event = {{tick}, attack->credit, hurt(match, attack, body, entity->life, damage), body->id};
+    hit_shot_log_blow(match, attack, &(hit_blow){{.body = body}, event.wound, .is_splash = true});
     hit_announce(match, &hit_on_splash, &event.head, &(hit_exposure){.subject = body->id, .hurts_subject = true});
     if (event.wound.has_health) kill_if_spent(match, body->slot, attack->credit, tick);
 }

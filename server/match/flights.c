@@ -1,5 +1,7 @@
 #include "match/flights.h"
 
+#include "match/shot_log.h"
+
 typedef struct payload {
     hit_attack attack;
     hit_cause cause;
@@ -9,6 +11,7 @@ typedef struct payload {
 } payload;
 
 static void end(hit_match *match, const hit_ending *ending, const payload *load) {
+    hit_shot_log_ending(match, &load->attack, ending);
     if (ending->struck) {
         double damage = load->damage * hit_multiplier(&ending->contact);
         hit_attack_strike(match, &load->attack, &ending->contact, damage, ending->tick);

@@ -60,17 +60,20 @@ size_t hit_trace_pellet(const hit_scene *scene, const hit_weapon *weapon, int32_
         hit_ray ray = {hit_along(origin, direction, start), direction, weapon->range - start, weapon->radius};
         if (!next_contact(scene, ray, filter, contact)) break;
         contact->distance += start;
+        touches[count].passed = false;
         touches[count++].damage = damage * falloff_at(&weapon->falloff, contact->distance);
         damage *= weapon->penetration.factor;
 
         if (contact->body && !hit_is_scenery(NULL, contact->body)) {
             if ((int64_t)filter.ignore_count == weapon->penetration.bodies) break;
             insert_ascending(pierced, filter.ignore_count++, contact->body->id);
+            touches[count - 1].passed = true;
             continue;
         }
         bool may_pass = count - filter.ignore_count <= HIT_MAX_PIERCED;
         double depth = may_pass ? thickness(scene, contact->point, direction, cover_left) : 0;
         if (depth == 0) break;
+        touches[count - 1].passed = true;
         cover_left -= depth;
         start = contact->distance + depth + CLEARANCE;
     }

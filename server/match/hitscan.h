@@ -8,6 +8,7 @@ enum { HIT_SHOT_MASK = HIT_LAYER_BODY | HIT_LAYER_SHOTS, HIT_MAX_TOUCHES = 2 * H
 typedef struct hit_touch {
     hit_contact contact; // its distance is from the muzzle
     double damage;       // after falloff and whatever it passed, before the hitbox's multiplier
+    bool passed;         // the pellet went on through it
 } hit_touch;
 
 // Fills in `touches`, nearest first, and returns how many there are.

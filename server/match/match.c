@@ -4,6 +4,7 @@
 #include "match/flights.h"
 #include "match/knowledge.h"
 #include "match/players.h"
+#include "match/shot_log.h"
 #include "match/snapshot.h"
 #include "match/steering.h"
 
@@ -37,6 +38,7 @@ bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error
 }
 
 void hit_match_free(hit_match *match) {
+    hit_shot_log_free(match);
     hit_players_free(match);
     hit_actors_free(match);
     hit_bots_destroy(match->bots);
@@ -59,6 +61,7 @@ size_t hit_match_step(hit_match *match) {
     hit_flights_step(match);
     hit_players_step(match);
     hit_world_record(match->world);
+    hit_shot_log_step(match);
     work += hit_knowledge_step(match);
     if (match->tick % match->snapshot_interval == 0) hit_snapshots_send(match);
     return work + match->members.count;

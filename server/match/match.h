@@ -85,6 +85,8 @@ struct hit_match {
     hit_clock clock;
     hit_cause cause;
     hit_match_counts counts;
+    struct hit_shot_log *shot_log; // NULL until the first shot
+    int64_t last_shot;
     hit_pointers members, players;
     hit_buffer actors;   // hit_actor, by entity slot
     hit_buffer payloads; // by projectile slot

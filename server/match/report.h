@@ -14,9 +14,19 @@ typedef struct hit_report {
     bool on_level, on_entity;
 } hit_report;
 
+// Why one who was struck takes no damage.
+typedef enum hit_protection {
+    HIT_UNPROTECTED,
+    HIT_TEAMMATE,
+    HIT_ALREADY_DEAD,
+    HIT_NEW_LIFE,
+    HIT_REMOVED
+} hit_protection;
+
 typedef struct hit_wound {
     double damage, health;
     bool has_health;
+    int protection;
 } hit_wound;
 
 // A shot's hit.

@@ -33,7 +33,16 @@ static void write_moment(hit_buffer *out, const hit_field *field, const void *va
     hit_pack_double(out, moment->fraction);
 }
 
-const hit_type hit_type_at = {"tick or [a, b, f]", sizeof(hit_at), read_at};
+static void write_at(hit_buffer *out, const hit_field *field, const void *value) {
+    const hit_at *at = value;
+    if (at->pair.past) {
+        write_moment(out, field, &at->pair);
+    } else {
+        hit_pack_double(out, at->tick);
+    }
+}
+
+const hit_type hit_type_at = {"tick or [a, b, f]", sizeof(hit_at), read_at, write_at};
 const hit_type hit_type_moment = {"[a, b, f]", sizeof(hit_moment), NULL, write_moment};
 
 bool hit_rewind_exactly(const hit_match *match, const hit_at *at, hit_moment *moment, hit_error *error) {
@@ -43,22 +52,31 @@ bool hit_rewind_exactly(const hit_match *match, const hit_at *at, hit_moment *mo
     return hit_world_moment_between(match->world, at->pair.earlier, at->pair.later, at->pair.fraction, moment, error);
 }
 
-static double oldest_allowed(const hit_match *match, const hit_peer *peer, const hit_weapon *weapon) {
+static double oldest_allowed(const hit_match *match, const hit_peer *peer, const hit_weapon *weapon,
+                             hit_clamp_reason *limit) {
+    *limit = HIT_PAST_MAX_REWIND;
     double ticks = (weapon->has_max_rewind ? weapon->max_rewind : match->rules->max_rewind) * match->tick_rate;
     if (match->real_time && peer->measured) {
         double lag = (peer->round_trip + JITTER_SECONDS + match->clock.grace) * match->tick_rate;
-        ticks = hit_min(ticks, lag + (double)(BUFFERED_SNAPSHOTS * match->snapshot_interval));
+        lag += (double)(BUFFERED_SNAPSHOTS * match->snapshot_interval);
+        if (lag < ticks) *limit = HIT_PAST_ROUND_TRIP;
+        ticks = hit_min(ticks, lag);
     }
+    if (hit_world_oldest(match->world) > (double)match->tick - ticks) *limit = HIT_PAST_HISTORY;
     return hit_max((double)match->tick - ticks, hit_world_oldest(match->world));
 }
 
 hit_at hit_rewind_fairly(const hit_match *match, const hit_peer *peer, const hit_weapon *weapon, const hit_at *at) {
     if (!at->given) return *at;
-    double tick = hit_clamp(at->tick, oldest_allowed(match, peer, weapon), (double)match->tick);
+    hit_clamp_reason clamp;
+    double tick = hit_clamp(at->tick, oldest_allowed(match, peer, weapon, &clamp), (double)match->tick);
     hit_moment moment;
     hit_error ignored;
     bool keeps_pair = at->pair.past && fabs(tick - at->tick) < HIT_TINY && at->pair.later <= match->tick &&
                       at->pair.later - at->pair.earlier <= HIT_WIDEST_PAIR * match->snapshot_interval &&
                       hit_rewind_exactly(match, at, &moment, &ignored);
-    return keeps_pair ? *at : (hit_at){.tick = tick, .given = true};
+    if (keeps_pair) return *at;
+    if (tick < at->tick) clamp = HIT_IN_FUTURE;
+    if (fabs(tick - at->tick) < HIT_TINY) clamp = at->pair.past ? HIT_PAIR_REFUSED : HIT_UNCLAMPED;
+    return (hit_at){.tick = tick, .given = true, .clamp = clamp};
 }

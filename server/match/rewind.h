@@ -3,14 +3,25 @@
 
 #include "match/match.h"
 
+// Why a player's shot was not judged at the moment that it asked for.
+typedef enum hit_clamp_reason {
+    HIT_UNCLAMPED,
+    HIT_PAST_MAX_REWIND,
+    HIT_PAST_ROUND_TRIP,
+    HIT_PAST_HISTORY,
+    HIT_IN_FUTURE,
+    HIT_PAIR_REFUSED,
+} hit_clamp_reason;
+
 // A moment as it was asked for. Zeroed, it was not.
 typedef struct hit_at {
     hit_moment pair; // `past` if it came as [a, b, f]
     double tick;
     bool given;
+    hit_clamp_reason clamp; // set by hit_rewind_fairly
 } hit_at;
 
-// Reads a tick or [a, b, f] into a hit_at.
+// Reads a tick or [a, b, f] into a hit_at, and writes it as it came.
 extern const hit_type hit_type_at;
 // Writes a hit_moment as [a, b, f].
 extern const hit_type hit_type_moment;

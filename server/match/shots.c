@@ -3,6 +3,7 @@
 #include "match/flights.h"
 #include "match/hitscan.h"
 #include "match/random.h"
+#include "match/shot_log.h"
 
 // The camera only picks the point to aim at. The shot goes there from the muzzle, so a corner still stops it.
 static hit_vec3 aim_from_camera(const hit_match *match, const hit_shot *shot, int32_t shooter) {
@@ -77,6 +78,7 @@ static bool launch(hit_match *match, const hit_shot *shot, const hit_attack *att
     hit_flight_def def = plan_flight(shot, attack, *(const hit_vec3 *)directions.items);
     hit_flight flight;
     if (!hit_flight_launch(match, &def, &flight, error)) return false;
+    hit_shot_log_add(match, shot, directions, NULL, &flight);
     go_off(match, shot, attack, directions);
     hit_flight_announce(match, &def, &flight);
     outcome->projectile = flight.id;
@@ -90,14 +92,19 @@ static bool scan(hit_match *match, const hit_shot *shot, const hit_attack *attac
     if (!touches) return hit_fail_no_memory(error);
     hit_scene scene = hit_world_scene(match->world, shot->at);
     size_t count = 0;
+    double lengths[HIT_MAX_PELLETS];
     for (size_t i = 0; i < directions.count; i++) {
         hit_vec3 direction = ((const hit_vec3 *)directions.items)[i];
-        count +=
+        size_t more =
             hit_trace_pellet(&scene, shot->weapon, attack->credit.shooter, shot->origin, direction, touches + count);
+        count += more;
+        bool stopped = more > 0 && !touches[count - 1].passed;
+        lengths[i] = stopped ? touches[count - 1].contact.distance : shot->weapon->range;
     }
     hit_strike *strikes = hit_arena_take(scratch, count, sizeof *strikes);
     if (!strikes) return hit_fail_no_memory(error);
 
+    hit_shot_log_add(match, shot, directions, lengths, NULL);
     go_off(match, shot, attack, directions);
     double tick = shot->at.past ? attack->seen : (double)match->tick;
     outcome->hits.items = strikes;
@@ -114,6 +121,7 @@ static bool scan(hit_match *match, const hit_shot *shot, const hit_attack *attac
 bool hit_shot_fire(hit_match *match, const hit_shot *shot, hit_arena *scratch, hit_outcome *outcome, hit_error *error) {
     const hit_weapon *weapon = shot->weapon;
     hit_attack attack = hit_attack_by(match, shot->slot, weapon->name);
+    attack.shot = match->last_shot + 1;
     if (shot->at.past) attack.seen = hit_moment_tick(shot->at);
 
     hit_vec3 aim = shot->direction;

@@ -3,6 +3,7 @@
 
 #include "match/guns.h"
 #include "match/report.h"
+#include "match/rewind.h"
 
 // A shot whose muzzle and moment have been settled.
 typedef struct hit_shot {
@@ -14,6 +15,8 @@ typedef struct hit_shot {
     const hit_vec3 *camera; // if not NULL, `direction` is from here
     int32_t target;         // for a locked weapon
     hit_moment at;
+    hit_at asked; // and why `at` is not that, for the shot log
+    hit_clamp_reason clamp;
 } hit_shot;
 
 typedef struct hit_outcome {

@@ -62,6 +62,7 @@ static bool take_gun(hit_call *call, hit_shot *shot) {
 static bool shoot(hit_call *call, hit_shot *shot, const hit_at *at) {
     fire_result *result = call->result;
     if (!hit_rewind_exactly(call->match, at, &shot->at, call->error)) return false;
+    shot->clamp = at->tick > (double)call->match->tick + HIT_TINY ? HIT_IN_FUTURE : at->clamp;
     result->has_at = at->given;
     // A pair comes back as it was sent, though the world may see it as one tick.
     result->at = at->pair.past && at->pair.later <= call->match->tick ? at->pair : shot->at;
@@ -74,8 +75,12 @@ static bool fire(hit_call *call, void *given) {
     hit_match *match = call->match;
     hit_player *player = call->player;
     hit_call_tag(call, fields->tag);
-    hit_shot shot = {player->slot, player, hit_rules_weapon(match->rules, fields->weapon),
-                     .direction = fields->direction, .target = fields->target};
+    hit_shot shot = {player->slot,
+                     player,
+                     hit_rules_weapon(match->rules, fields->weapon),
+                     .direction = fields->direction,
+                     .target = fields->target,
+                     .asked = fields->at};
     hit_vec3 eye;
     if (!check_aim(fields, shot.weapon, call->error) ||
         !hit_player_move(match, player, &fields->move, &eye, call->error) || !take_gun(call, &shot)) {
@@ -98,8 +103,12 @@ static bool fire_entity(hit_call *call, void *given) {
     const fire_fields *fields = given;
     hit_match *match = call->match;
     hit_call_tag(call, fields->tag);
-    hit_shot shot = {hit_call_slot(call, fields->id, "id"), NULL, hit_rules_weapon(match->rules, fields->weapon),
-                     .direction = fields->direction, .target = fields->target};
+    hit_shot shot = {hit_call_slot(call, fields->id, "id"),
+                     NULL,
+                     hit_rules_weapon(match->rules, fields->weapon),
+                     .direction = fields->direction,
+                     .target = fields->target,
+                     .asked = fields->at};
     if (shot.slot == HIT_NO_SLOT || !check_aim(fields, shot.weapon, call->error) || !take_gun(call, &shot))
         return false;
     hit_entity shooter = hit_entity_in(match->world, shot.slot);
