@@ -288,7 +288,8 @@ static hit_bot_news reach_goal(hit_pilot *pilot) {
 }
 
 static hit_bot_news get_stuck(hit_pilot *pilot, hit_bot_news why) {
-    bool first = !pilot->view.stuck;
+    bool first = !pilot->view.stuck || why != pilot->trouble;
+    pilot->trouble = why;
     pilot->view.stuck = true;
     return first ? why : HIT_NO_NEWS;
 }

@@ -18,7 +18,8 @@ typedef struct hit_pilot {
     hit_vec3 velocity;
     hit_detour detour;
     hit_progress progress;
-    hit_vec3 goal; // of its latest step
+    hit_bot_news trouble; // why it is stuck, if it is
+    hit_vec3 goal;        // of its latest step
     struct {
         uint64_t random;
         hit_vec3 heading;
