@@ -53,6 +53,9 @@ static oracle_window window_from_surface(const oracle_piece *piece, const hit_ra
     double whole_rise = oracle_whole_distance(piece, next) - oracle_whole_distance(piece, stub.origin);
     double clear_slope = 0.02 * stub.max_distance;
     if (whole_rise < -clear_slope || (fabs(whole_rise) < 1e-13 && piece->blur == 0)) return AT_ONCE;
+    // From just under one face it may come out through another, which is then a surface in its way.
+    double half_rise = oracle_distance(piece, blend(stub.origin, next, 0.5)) - height;
+    if (height < -ORACLE_TOUCH && fabs(rise - 2 * half_rise) > 1e-7) return UNDECIDED;
     return rise > clear_slope && oracle_closest(piece, &stub, 1).distance > height - 1e-9 ? NEVER : UNDECIDED;
 }
 
