@@ -22,7 +22,7 @@ enum {
 };
 
 #define BONE(x0, y0, z0, x1, y1, z1, radius) \
-    { {HIT_CAPSULE, .capsule = {{{x0, y0, z0}}, {{x1, y1, z1}}, radius}}, .multiplier = 1 }
+    { {HIT_CAPSULE, .capsule = {{x0, y0, z0}, {x1, y1, z1}, radius}}, .multiplier = 1 }
 #define BOTH_SIDES(x0, y0, z0, x1, y1, z1, radius) \
     BONE(x0, y0, z0, x1, y1, z1, radius), BONE(-(x0), y0, z0, -(x1), y1, z1, radius)
 
@@ -39,7 +39,7 @@ static const hit_hitbox skeleton[HITBOXES] = {
     BOTH_SIDES(0.13, 0.5, 0.06, 0.14, 0.1, 0, 0.07),    // shins
     BOTH_SIDES(0.14, 0.05, 0, 0.15, 0.05, 0.17, 0.05),  // feet
 };
-static const hit_sphere skeleton_bounds = {{{0, 0.9, 0}}, 0.95};
+static const hit_sphere skeleton_bounds = {{0, 0.9, 0}, 0.95};
 
 typedef struct shot_work {
     const bench_map *map;
