@@ -5,9 +5,10 @@
 #include <assert.h>
 
 bool hit_triangle_is_sliver(const hit_triangle *triangle) {
-    double longest = hit_max(hit_distance(triangle->a, triangle->b),
-                             hit_max(hit_distance(triangle->b, triangle->c), hit_distance(triangle->c, triangle->a)));
-    return hit_length(hit_triangle_normal(triangle)) <= HIT_SKIN / 2 * longest;
+    hit_vec3 ab = hit_sub(triangle->b, triangle->a), bc = hit_sub(triangle->c, triangle->b);
+    hit_vec3 ac = hit_sub(triangle->c, triangle->a), normal = hit_cross(ab, ac);
+    double longest_squared = hit_max(hit_dot(ab, ab), hit_max(hit_dot(bc, bc), hit_dot(ac, ac)));
+    return hit_dot(normal, normal) <= HIT_SKIN * HIT_SKIN / 4 * longest_squared;
 }
 
 hit_bounds hit_shape_bounds(const hit_shape *shape) {

@@ -10,11 +10,17 @@ enum { ONE_CELL_TRIANGLES = 32, MOST_CLIPPED_CORNERS = 8 };
 enum { LANES_PER_TRIANGLE = 3, SPARE_LANES = 1 << 18 };
 enum { CELLS_PER_TRIANGLE = 4, SPARE_CELLS = 1 << 19 };
 
+// In a level this large, the time to build counts for more than the last few listings.
+enum { MANY_TRIANGLES = 1 << 16, MOST_UNCLIPPED_CELLS = 4 };
+
 enum { AREA_SAMPLES = 4096, HUGE_AREA = 16 };
 #define CELL_PER_EDGE 2.7
+#define FILLED_SHARE 0.7 // of the lanes, that usually hold a triangle
 
 // Most rays of a game are nearly level, so low cells keep them clear of floors and ceilings for few more steps.
 #define CELL_SHAPE ((hit_quad){1, 0.5F, 1, 1})
+
+static size_t most_lanes_for(size_t triangles) { return LANES_PER_TRIANGLE * triangles + SPARE_LANES; }
 
 typedef struct listing {
     uint32_t cell, face;
@@ -65,7 +71,27 @@ static const piece *slab(const hit_grid *grid, const piece *whole, int axis, cel
     return part;
 }
 
-static void list_triangle(hit_grid *grid, hit_triangle triangle, uint32_t face, hit_buffer *listings) {
+static void list_row(hit_grid *grid, cell_run row, int y, int z, uint32_t face, hit_buffer *listings) {
+    for (int x = row.first; x <= row.last; x++) {
+        listing entry = {(uint32_t)hit_grid_cell(grid, x, y, z), face};
+        grid->starts[entry.cell]++;
+        hit_buffer_append(listings, &entry, sizeof entry);
+    }
+}
+
+// Lists a triangle by its bounds, if they meet so few cells that clipping would spare next to none.
+static bool list_small(hit_grid *grid, const hit_item *item, hit_buffer *listings) {
+    hit_quad center = q_of(grid->center);
+    hit_int_quad first = hit_grid_locate(grid, item->low - center - grid->error);
+    hit_int_quad last = hit_grid_locate(grid, item->high - center + grid->error), across = last - first + 1;
+    if ((int64_t)across[0] * across[1] * across[2] > MOST_UNCLIPPED_CELLS) return false;
+    for (int z = first[2]; z <= last[2]; z++)
+        for (int y = first[1]; y <= last[1]; y++)
+            list_row(grid, (cell_run){first[0], last[0]}, y, z, item->id, listings);
+    return true;
+}
+
+static void list_clipped(hit_grid *grid, hit_triangle triangle, uint32_t face, hit_buffer *listings) {
     piece whole, layer_part, row_part;
     whole.corners[0] = hit_sub(triangle.a, grid->center);
     whole.corners[1] = hit_sub(triangle.b, grid->center);
@@ -75,24 +101,19 @@ static void list_triangle(hit_grid *grid, hit_triangle triangle, uint32_t face, 
     for (int z = layers.first; z <= layers.last; z++) {
         const piece *layer = slab(grid, &whole, 2, layers, z, &layer_part);
         cell_run rows = cells_along(grid, layer, 1);
-        for (int y = rows.first; y <= rows.last; y++) {
-            cell_run row = cells_along(grid, slab(grid, layer, 1, rows, y, &row_part), 0);
-            for (int x = row.first; x <= row.last; x++) {
-                listing entry = {(uint32_t)hit_grid_cell(grid, x, y, z), face};
-                grid->starts[entry.cell]++;
-                hit_buffer_append(listings, &entry, sizeof entry);
-            }
-        }
+        for (int y = rows.first; y <= rows.last; y++)
+            list_row(grid, cells_along(grid, slab(grid, layer, 1, rows, y, &row_part), 0), y, z, face, listings);
     }
 }
 
 // Lists the triangles, and leaves in `starts` each cell's first lane. False if that takes too many lanes.
 static bool list_all(hit_grid *grid, const hit_item *items, size_t count, const hit_faces *faces,
                      hit_buffer *listings) {
-    size_t most_lanes = LANES_PER_TRIANGLE * count + SPARE_LANES, lanes = 0;
+    size_t most_lanes = most_lanes_for(count), lanes = 0;
     listings->size = 0;
     for (size_t n = 0; n < count; n++) {
-        list_triangle(grid, hit_face_triangle(faces, items[n].id), items[n].id, listings);
+        if (count < MANY_TRIANGLES || !list_small(grid, &items[n], listings))
+            list_clipped(grid, hit_face_triangle(faces, items[n].id), items[n].id, listings);
         if (listings->size > most_lanes * sizeof(listing)) return false;
     }
     for (size_t cell = 0, cell_count = grid->cell_count; cell <= cell_count; cell++) {
@@ -161,9 +182,27 @@ static double choose_cell_size(const hit_grid *grid, const hit_item *items, size
     return hit_max(CELL_PER_EDGE * sqrt(mean_area), hit_grid_size_for(grid, most_cells * CELL_SHAPE[1]));
 }
 
+// About how many lanes the triangles would take in cells of that width, padding aside.
+static double estimate_lanes(const hit_item *items, size_t count, const hit_faces *faces, double width) {
+    hit_vec3 per_metre = q_vec(1 / (CELL_SHAPE * (float)width));
+    size_t samples = count < AREA_SAMPLES ? count : AREA_SAMPLES;
+    double cells = 0;
+    for (size_t n = 0; n < samples; n++) {
+        // One cell, one more for each border that it crosses, and one for each edge of a cell that pierces it.
+        const hit_item *item = &items[n * count / samples];
+        hit_triangle triangle = hit_face_triangle(faces, item->id);
+        hit_vec3 edges_per_area = {per_metre.y * per_metre.z, per_metre.x * per_metre.z, per_metre.x * per_metre.y};
+        cells += 1 + hit_dot(q_vec(item->high - item->low), per_metre) +
+                 hit_dot(hit_abs(hit_triangle_normal(&triangle)), edges_per_area) / 2;
+    }
+    return cells * (double)count / (double)samples;
+}
+
 static bool fill(hit_grid *grid, const hit_item *items, size_t count, const void *faces) {
     hit_buffer listings = {0};
     double cell_size = choose_cell_size(grid, items, count, faces);
+    while (estimate_lanes(items, count, faces, cell_size) > FILLED_SHARE * (double)most_lanes_for(count))
+        cell_size *= 1.1;
     bool divided;
     do {
         divided = hit_grid_divide(grid, CELL_SHAPE * (float)cell_size);
