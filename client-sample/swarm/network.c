@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LARGEST_READ = 64 << 10 };
+enum { LARGEST_READ = 64 << 10, MOST_READS = 256 };
 // TCP resends a lost segment after a round trip and this, which is Linux's least, and holds up all that follows.
 static const double RESEND_DELAY = 0.2;
 
@@ -90,9 +90,8 @@ static void carry(side *to, const char *bytes, size_t size) {
     if (place == &to->queue) arm(to, now);
 }
 
-static void take_input(uv_poll_t *poll, int status, int events) {
-    (void)events;
-    side *from = poll->data;
+// False once there is no more to read for now.
+static bool read_once(side *from) {
     relay *self = from->owner;
     char bytes[LARGEST_READ];
     struct sockaddr_storage sender;
@@ -102,12 +101,18 @@ static void take_input(uv_poll_t *poll, int status, int events) {
         if (!self->player_known)
             self->player_known = connect(from->socket, (struct sockaddr *)&sender, sender_size) == 0;
         carry(from->other, bytes, (size_t)size);
-    } else if (self->stream && (size == 0 || status < 0 || errno != EAGAIN)) {
-        uv_poll_stop(poll);
+    } else if (self->stream && (size == 0 || errno != EAGAIN)) {
+        uv_poll_stop(&from->poll);
         carry(from->other, bytes, 0);
-    } else if (status < 0) {
-        uv_poll_start(poll, UV_READABLE, take_input); // a datagram that was refused stops the poll
     }
+    return size > 0 && !self->stream;
+}
+
+// It takes all that waits: left in the socket, datagrams would queue up into a delay that nobody asked for.
+static void take_input(uv_poll_t *poll, int status, int events) {
+    (void)events;
+    if (status < 0) uv_poll_start(poll, UV_READABLE, take_input); // an error stops the poll, and reading clears it
+    for (int reads = 0; reads < MOST_READS && read_once(poll->data);) reads++;
 }
 
 static bool watch(relay *self, uv_poll_t *poll, int socket, void *data, uv_poll_cb on_readable) {
