@@ -18,9 +18,9 @@ static bool swarm_was_bottleneck(const tally *counts) {
     return counts->swarm_cpu > 0.95 || hit_histogram_quantile(&counts->lag_ms, 0.99) > 1000.0 / MOVE_RATE;
 }
 
-static void print_times(FILE *file, const char *label, const hit_histogram *times) {
-    fprintf(file, "%-10s p50 %.3g ms, p99 %.3g ms, max %.4g ms\n", label, hit_histogram_quantile(times, 0.5),
-            hit_histogram_quantile(times, 0.99), times->max);
+static void print_times(FILE *file, const char *label, const hit_histogram *times, int decimals) {
+    fprintf(file, "%-10s p50 %.*f ms, p99 %.*f ms, max %.*f ms\n", label, decimals, hit_histogram_quantile(times, 0.5),
+            decimals, hit_histogram_quantile(times, 0.99), decimals, times->max);
 }
 
 static void print_counts(FILE *file, const char *before, const char *const *names, const int64_t *counts, int count) {
@@ -52,8 +52,8 @@ void report_summary(const swarm *run, FILE *file) {
     fprintf(file, "honest     %" PRId64 " corrections, %" PRId64 " refusals", counts->honest_corrections,
             counts->honest_refusals);
     print_counts(file, "; apart from: ", excuse_names, counts->excuses, EXCUSES);
-    print_times(file, "verdict", &counts->verdict_ms);
-    print_times(file, "tick", &server->tick_ms);
+    print_times(file, "verdict", &counts->verdict_ms, 1);
+    print_times(file, "tick", &server->tick_ms, 3);
     fprintf(file, "server     %.2f cores, %.0f MiB, %.0f of %.0f ticks late\n", server_cpu(counts),
             server->memory / MIB, server->late_ticks, server->ticks);
     for (int kind = 0; kind < CHEATS; kind++) {

@@ -6,6 +6,7 @@
 #include "net/udp_peer.h"
 #include "net/udp_screen.h"
 #include "protocol/frame.h"
+#include "protocol/resend.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -121,6 +122,7 @@ static void sweep(hit_udp *udp, double now) {
     ENetHost *host = udp->host;
     for (size_t i = 0; i < host->peerCount; i++) {
         hit_udp_peer *peer = &udp->peers[i];
+        if (peer->link.client) hit_hasten_resends(peer->enet);
         if (peer->is_blocked) hit_hub_wake(&peer->link); // other peers' acknowledgements may have made room
         if (!peer->link.client && !is_free(peer->enet) && now > peer->deadline) enet_peer_reset(peer->enet);
     }

@@ -7,7 +7,7 @@ enum {
     LARGE_PACKET = 256 << 10,
     LARGE_PACKETS_IN_FLIGHT = 64 << 20, // a packet is one copy for one peer, so those who fetch a level take turns
     PARTING_SECONDS = 3,
-    TIMEOUT_MS = 5000, // ENet looks at this only when it resends, at doubling intervals, so it may take twice as long
+    TIMEOUT_MS = 5000, // ENet looks at this only when it resends, so a far peer lasts a little longer
 };
 
 static void on_acknowledged(ENetPacket *packet) {
