@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(hitd VERSION 0.1.0 DESCRIPTION "Authoritative hit detection for multiplayer games" LANGUAGES C)
 
-option(BUILD_TESTING "Build the tests" ON)
+option(BUILD_TESTING "Build the tests" OFF)
 option(HITD_BENCH "Build hitd-bench, which needs its peers' libraries" OFF)
 option(HITD_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(HITD_WERROR "Treat warnings as errors" OFF)
@@ -27,7 +27,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
     # each such load waits for the stores to reach the cache.
     add_compile_options(-fno-tree-slp-vectorize --param=sra-max-scalarization-size-Ospeed=512)
 endif()
-if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+# Link-time optimisation makes the engine's hot paths one piece. With tests it would do so again for each of them.
+if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION AND NOT BUILD_TESTING)
     include(CheckIPOSupported)
     check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
 endif()

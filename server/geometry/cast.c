@@ -14,6 +14,10 @@ static bool within_reach(const hit_cast *cast, hit_entry entry, hit_touch *touch
     return true;
 }
 
+HIT_SELDOM static double distance_to(const hit_shape *solid, hit_vec3 point) {
+    return hit_solid_nearest(solid, point, INFINITY).distance;
+}
+
 static bool ray_at_solid(const hit_cast *cast, const hit_shape *solid, hit_touch *touch) {
     const hit_line *line = &cast->line;
     hit_nearest start = hit_solid_nearest(solid, line->origin, HIT_ON_SURFACE);
@@ -22,7 +26,7 @@ static bool ray_at_solid(const hit_cast *cast, const hit_shape *solid, hit_touch
     bool on_surface = start.distance >= -HIT_ON_SURFACE;
     if (on_surface) {
         hit_vec3 next = hit_along(line->origin, line->direction, FIRST_STEP);
-        if (hit_solid_nearest(solid, next, INFINITY).distance > start.distance + LEAST_RISE) return false;
+        if (distance_to(solid, next) > start.distance + LEAST_RISE) return false;
     }
     bool leads_in = on_surface && hit_dot(start.normal, line->direction) < -HIT_SKIN;
     *touch = (hit_touch){.normal = leads_in ? start.normal : hit_negate(line->direction)};
@@ -35,7 +39,7 @@ typedef struct obstacle {
     const hit_triangle *triangle;
 } obstacle;
 
-static hit_entry ball_entry(obstacle target, const hit_line *line, double radius) {
+HIT_SELDOM static hit_entry ball_entry(obstacle target, const hit_line *line, double radius) {
     return target.solid ? hit_solid_entry(target.solid, line, radius)
                         : hit_triangle_ball_entry(target.triangle, line, radius);
 }

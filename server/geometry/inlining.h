@@ -3,7 +3,11 @@
 #pragma once
 
 // Everything that this function calls becomes part of it...
+#ifdef NDEBUG
 #define HIT_FLATTEN __attribute__((flatten))
+#else
+#define HIT_FLATTEN // It would only slow a debug build down.
+#endif
 // ...except what is long and seldom needed.
 #define HIT_SELDOM __attribute__((noinline))
 

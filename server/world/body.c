@@ -1,5 +1,6 @@
 #include "world/body.h"
 
+#include "geometry/inlining.h"
 #include "geometry/nearest.h"
 #include "geometry/tolerance.h"
 
@@ -66,13 +67,17 @@ void hit_body_release(hit_kept_body *kept) {
     if (--kept->holders == 0) free(kept);
 }
 
+HIT_SELDOM HIT_FLATTEN static bool cast_from_near(hit_cast cast, const hit_shape *shape, hit_touch *touch) {
+    return hit_cast_solid(&cast, shape, touch);
+}
+
 // The sphere round a hitbox rules out most casts, and shows that most others need no rule for how they start.
 static bool cast_at_hitbox(const hit_cast *cast, const hit_shape *shape, const hit_sphere *sphere, hit_touch *touch) {
     hit_vec3 to = hit_sub(sphere->center, cast->line.origin), off = hit_cross(to, cast->line.direction);
     double reach = sphere->radius + cast->radius + 2 * HIT_ON_SURFACE;
     if (hit_dot(off, off) > reach * reach) return false;
     bool afar = hit_dot(to, to) > reach * reach && !cast->sliding;
-    return afar ? hit_cast_solid_from_afar(cast, shape, touch) : hit_cast_solid(cast, shape, touch);
+    return afar ? hit_cast_solid_from_afar(cast, shape, touch) : cast_from_near(*cast, shape, touch);
 }
 
 int32_t hit_body_cast(const hit_body *body, const hit_cast *cast, hit_touch *touch) {

@@ -39,7 +39,7 @@ static inline void offer(ray_search *ray, const hit_candidate *found) {
     }
 }
 
-HIT_FLATTEN static void try_solid(hit_search *search, int32_t collider, const hit_shape *solid) {
+static void try_solid(hit_search *search, int32_t collider, const hit_shape *solid) {
     ray_search *ray = (ray_search *)search;
     hit_candidate found = {.collider = collider};
     if (hit_cast_solid(&ray->cast, solid, &found.touch)) offer(ray, &found);
@@ -52,7 +52,7 @@ HIT_FLATTEN static void try_triangle(hit_search *search, int32_t collider, const
     if (hit_cast_triangle(&ray->cast, owner, triangle, &found.touch)) offer(ray, &found);
 }
 
-HIT_FLATTEN static void try_entity(hit_search *search, hit_motion motion) {
+static void try_entity(hit_search *search, hit_motion motion) {
     ray_search *ray = (ray_search *)search;
     hit_entity entity = hit_motion_entity(motion, search->scene->fraction);
     hit_candidate found;
