@@ -1,5 +1,6 @@
 #include "match/damage.h"
 
+#include "match/audience.h"
 #include "match/guns.h"
 #include "match/players.h"
 #include "match/shot_log.h"
@@ -51,7 +52,8 @@ hit_strike hit_attack_strike(hit_match *match, const hit_attack *attack, const h
     if (body) event.strike.wound = hurt(match, attack, body, contact->life, damage);
     hit_shot_log_blow(match, attack, &(hit_blow){*contact, event.strike.wound});
     hit_announce(match, &hit_on_hit, &event.head,
-                 &(hit_exposure){attack->credit.shooter, event.strike.hit.entity, true});
+                 &(hit_exposure){attack->credit.shooter, event.strike.hit.entity, true, true, attack->audience});
+    if (attack->audience) hit_audience_tell_latecomers(match, attack->audience, event);
     if (body && event.strike.wound.has_health) kill_if_spent(match, body->slot, attack->credit, tick);
     return event.strike;
 }

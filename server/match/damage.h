@@ -7,9 +7,10 @@
 typedef struct hit_attack {
     hit_credit credit;
     hit_team team;
-    uint64_t serial; // of the shooter's entity, or 0
-    double seen;     // the tick that a rewound shot saw, so that it spares later lives; else infinity
-    int64_t shot;    // its number, if a weapon fired it
+    uint64_t serial;              // of the shooter's entity, or 0
+    double seen;                  // the tick that a rewound shot saw, so that it spares later lives; else infinity
+    int64_t shot;                 // its number, if a weapon fired it
+    const hit_audience *audience; // of its projectile, or NULL
 } hit_attack;
 
 // With HIT_NO_SLOT it is nobody's.

@@ -1,5 +1,6 @@
 #include "match/flights.h"
 
+#include "match/audience.h"
 #include "match/shot_log.h"
 
 typedef struct payload {
@@ -17,7 +18,8 @@ static void end(hit_match *match, const hit_ending *ending, const payload *load)
         hit_attack_strike(match, &load->attack, &ending->contact, damage, ending->tick);
     } else {
         hit_expired_event event = {{ending->tick}, load->attack.credit, ending->point};
-        hit_announce(match, &hit_on_expired, &event.head, &(hit_exposure){load->attack.credit.shooter, load->target});
+        hit_announce(match, &hit_on_expired, &event.head,
+                     &(hit_exposure){load->attack.credit.shooter, load->target, .audience = load->attack.audience});
     }
     if (!ending->splashes || load->splash.radius == 0) return;
 
@@ -31,9 +33,10 @@ static void end(hit_match *match, const hit_ending *ending, const payload *load)
 
 // Its events carry the tag of the call that launched it.
 static void land(hit_match *match, const hit_ending *ending) {
-    const payload *load = (const payload *)match->payloads.bytes + ending->slot;
+    payload *load = (payload *)match->payloads.bytes + ending->slot;
     hit_cause interrupted = match->cause;
     match->cause = load->cause;
+    load->attack.audience = hit_audience_close(match, ending);
     end(match, ending, load);
     match->cause = interrupted;
 }
@@ -62,7 +65,7 @@ void hit_flight_announce(hit_match *match, const hit_flight_def *def, const hit_
         def->bend,           .duration = flight->duration, .arc = def->arc,   .target = flight->target,
     };
     event.credit.projectile = flight->id;
-    hit_announce(match, &hit_on_launched, &event.head, &(hit_exposure){event.credit.shooter, event.target});
+    hit_audience_gather(match, flight->slot, &event);
     land_all_due(match);
 }
 

@@ -1,26 +1,35 @@
-// Every player knows every entity.
 #include "match/knowledge.h"
 
+#include "match/audience.h"
+#include "match/fog.h"
 #include "match/players.h"
 
 size_t hit_knowledge_step(hit_match *match) {
-    (void)match;
-    return 0;
+    if (!match->fog) return 0;
+    hit_fog_tally before = hit_fog_total(match->fog);
+    hit_fog_step(match);
+    hit_audiences_step(match);
+    hit_fog_tally after = hit_fog_total(match->fog);
+    return after.pairs - before.pairs + after.rays - before.rays;
 }
 
-bool hit_knows(const hit_match *match, const hit_player *player, int32_t id) {
-    (void)match, (void)player, (void)id;
-    return true;
+static bool knows(const hit_match *match, const hit_player *player, int32_t id, bool bystander) {
+    int32_t slot = player && match->fog && id ? hit_entity_find(match->world, id) : HIT_NO_SLOT;
+    return slot == HIT_NO_SLOT || !hit_fog_applies(match, player, hit_entity_in(match->world, slot).body) ||
+           hit_fog_shows(match, player, slot, bystander);
 }
 
-void hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *slots, size_t words) {
-    (void)match, (void)player, (void)slots, (void)words;
+bool hit_knows(const hit_match *match, const hit_player *player, int32_t id) { return knows(match, player, id, false); }
+
+void hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *slots) {
+    if (player && match->fog) hit_fog_hide(match, player, slots);
 }
 
 bool hit_may_hear(const hit_match *match, const hit_player *player, const hit_exposure *exposure) {
     if (!player || (exposure->hurts_subject && exposure->subject == player->id)) return true;
-    return (!exposure->source || hit_knows(match, player, exposure->source)) &&
-           (!exposure->subject || hit_knows(match, player, exposure->subject));
+    bool knows_source = exposure->audience ? hit_audience_has(exposure->audience, player, exposure->tells_distance)
+                                           : knows(match, player, exposure->source, true);
+    return knows_source && knows(match, player, exposure->subject, exposure->source != player->id);
 }
 
 static bool admits_known(const void *context, const hit_body *body) {

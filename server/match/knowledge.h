@@ -4,21 +4,25 @@
 
 #include "match/match.h"
 
+typedef struct hit_audience hit_audience;
+
 // Whose places a piece of news gives away: entity ids, or 0.
 typedef struct hit_exposure {
-    int32_t source;     // the shooter, whose place a path or a distance tells
-    int32_t subject;    // the one who is struck, or locked on
-    bool hurts_subject; // a victim always hears of it
+    int32_t source;               // the shooter, whose place a path or a distance tells
+    int32_t subject;              // the one who is struck, or locked on
+    bool hurts_subject;           // a victim always hears of it
+    bool tells_distance;          // from where the flight began
+    const hit_audience *audience; // of a projectile, if it has one: then that decides in place of `source`
 } hit_exposure;
 
 // Brings what players know up to the tick just recorded. Returns roughly what that cost, in rays.
 size_t hit_knowledge_step(hit_match *match);
 
-// Whether it knows the entity with that id, which may have been removed.
+// Whether it knows the entity with that id. One that has been removed has no place to hide.
 bool hit_knows(const hit_match *match, const hit_player *player, int32_t id);
 
-// `slots` has a bit for each living entity's slot, in `words` of 64. Clears those that the player does not know.
-void hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *slots, size_t words);
+// `slots` has a bit for each living entity's slot. Clears those that the player does not know.
+void hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *slots);
 
 bool hit_may_hear(const hit_match *match, const hit_player *player, const hit_exposure *exposure);
 

@@ -1,7 +1,9 @@
 #include "match/match.h"
 
 #include "match/actors.h"
+#include "match/audience.h"
 #include "match/flights.h"
+#include "match/fog.h"
 #include "match/knowledge.h"
 #include "match/players.h"
 #include "match/shot_log.h"
@@ -15,7 +17,9 @@ bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error
     if (!world) return false;
     hit_projectiles *projectiles = hit_projectiles_create(world);
     hit_bots *bots = projectiles ? hit_bots_create(world) : NULL;
-    if (!bots) {
+    hit_fog *fog = bots && def->rules->fog_of_war ? hit_fog_create() : NULL;
+    if (!bots || (def->rules->fog_of_war && !fog)) {
+        hit_bots_destroy(bots);
         hit_projectiles_destroy(projectiles);
         hit_world_destroy(world);
         return hit_fail_no_memory(error);
@@ -25,6 +29,7 @@ bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error
         .world = world,
         .projectiles = projectiles,
         .bots = bots,
+        .fog = fog,
         .rules = def->rules,
         .post = def->post,
         .level = hit_level_contents(def->world.level),
@@ -41,6 +46,8 @@ void hit_match_free(hit_match *match) {
     hit_shot_log_free(match);
     hit_players_free(match);
     hit_actors_free(match);
+    hit_audiences_free(match);
+    hit_fog_destroy(match->fog);
     hit_bots_destroy(match->bots);
     hit_projectiles_destroy(match->projectiles);
     hit_world_destroy(match->world);

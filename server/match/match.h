@@ -32,6 +32,7 @@ typedef struct hit_post {
 
 typedef struct hit_match hit_match;
 typedef struct hit_player hit_player;
+typedef struct hit_fog hit_fog;
 
 // A connection that is attached to a match.
 typedef struct hit_member {
@@ -73,6 +74,7 @@ struct hit_match {
     hit_world *world;
     hit_projectiles *projectiles;
     hit_bots *bots;
+    hit_fog *fog; // NULL unless the rules have it
     hit_rules *rules;
     const hit_post *post;
     const hit_level_def *level;
@@ -88,11 +90,13 @@ struct hit_match {
     struct hit_shot_log *shot_log; // NULL until the first shot
     int64_t last_shot;
     hit_pointers members, players;
-    hit_buffer actors;   // hit_actor, by entity slot
-    hit_buffer payloads; // by projectile slot
-    hit_buffer message;  // the one being packed
-    hit_buffer rows;     // of the snapshot being sent
-    hit_arena scratch;   // nothing in it outlasts the function that put it there
+    hit_buffer actors;    // hit_actor, by entity slot
+    hit_buffer payloads;  // by projectile slot
+    hit_buffer audiences; // by projectile slot
+    size_t open_audiences;
+    hit_buffer message; // the one being packed
+    hit_buffer rows;    // of the snapshot being sent
+    hit_arena scratch;  // nothing in it outlasts the function that put it there
 };
 
 bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error);

@@ -150,7 +150,7 @@ void hit_snapshots_send(hit_match *match) {
         if (!all.words && !take_census(match, &all)) break;
         if (!hit_array_reach(&member->introduced, all.words - 1, sizeof(uint64_t))) continue;
         memcpy(all.known, all.living, all.words * sizeof *all.known);
-        hit_keep_known(match, member->player, all.known, all.words);
+        hit_keep_known(match, member->player, all.known);
         introduce(member, &all);
         if (!match->rows.failed) send_snapshot(member, &all);
     }

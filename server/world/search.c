@@ -15,6 +15,7 @@ static void visit_face(hit_probe *probe, uint32_t id) {
     int32_t collider = level->faces.items[id].collider;
     if (!hit_admits_collider(search->scene, search->filter, collider)) return;
     hit_triangle triangle = hit_face_triangle(&level->faces, id);
+    search->face = id;
     search->triangle(search, collider, &triangle);
 }
 

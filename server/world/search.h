@@ -16,6 +16,7 @@ struct hit_search {
     void (*solid)(hit_search *search, int32_t collider, const hit_shape *solid);
     void (*triangle)(hit_search *search, int32_t collider, const hit_triangle *triangle);
     void (*entity)(hit_search *search, hit_motion motion);
+    uint32_t face; // which of the level's `triangle` is being called for
 };
 
 // Calls `solid` for every shape but a mesh; and `triangle`, unless NULL, for meshes, hulls and the sides of prisms.

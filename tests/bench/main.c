@@ -20,6 +20,7 @@ static const row rows[] = {
     {"free", "free projectiles among moving bodies, beside an Embree ray a tick", bench_free_projectiles, true},
     {"locked", "locked projectiles, beside moving each every tick", bench_locked_projectiles},
     {"polygon", "visibility polygons, beside CGAL and three rays a corner", bench_polygons},
+    {"fog", "fog of war among running players on each map, beside a tick", bench_fog, true},
     {"shots", "rewound shots among 64 players on each map, beside moving them all back", bench_shots, true},
     {"snapshots", "snapshots for 128 players, beside packing each afresh", bench_snapshots},
     {"bots", "steered bots among obstacles, beside a loop over every obstacle", bench_bots},

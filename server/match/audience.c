@@ -1,0 +1,151 @@
+#include "match/audience.h"
+
+#include "match/fog.h"
+#include "match/players.h"
+
+// In pairs of a projectile and a player.
+enum {
+    MOST_EVERY_TICK = 64,    // past this, each is looked for once a snapshot
+    MOST_IN_ONE_TICK = 1024, // past this, more seldom still
+};
+
+typedef struct witness {
+    int32_t player; // an id
+    bool late;
+    hit_vec3 from; // where a latecomer first saw it
+} witness;
+
+struct hit_audience {
+    hit_launched_event launched;
+    hit_buffer witnesses; // by ascending id; its room passes on with the slot
+    bool open;
+};
+
+static size_t audience_count(const hit_match *match) { return match->audiences.size / sizeof(hit_audience); }
+static size_t witness_count(const hit_audience *audience) { return audience->witnesses.size / sizeof(witness); }
+
+// Where the player is among the witnesses, or would be.
+static size_t place_of(const hit_audience *audience, const hit_player *player) {
+    const witness *witnesses = (const witness *)audience->witnesses.bytes;
+    size_t low = 0, high = witness_count(audience);
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (witnesses[middle].player < player->id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static const witness *witness_of(const hit_audience *audience, const hit_player *player) {
+    size_t place = place_of(audience, player);
+    const witness *witnesses = (const witness *)audience->witnesses.bytes;
+    return place < witness_count(audience) && witnesses[place].player == player->id ? &witnesses[place] : NULL;
+}
+
+static bool admit(hit_audience *audience, const hit_player *player, bool late, hit_vec3 from) {
+    if (!hit_buffer_reserve(&audience->witnesses, sizeof(witness))) return false;
+    size_t place = place_of(audience, player);
+    witness *witnesses = (witness *)audience->witnesses.bytes;
+    memmove(witnesses + place + 1, witnesses + place, (witness_count(audience) - place) * sizeof *witnesses);
+    witnesses[place] = (witness){player->id, late, from};
+    audience->witnesses.size += sizeof(witness);
+    return true;
+}
+
+bool hit_audience_has(const hit_audience *audience, const hit_player *player, bool from_launch) {
+    const witness *found = witness_of(audience, player);
+    return found && !(from_launch && found->late);
+}
+
+void hit_audience_gather(hit_match *match, int32_t slot, hit_launched_event *launched) {
+    hit_exposure exposure = {launched->credit.shooter, launched->target};
+    bool is_secret = match->fog && match->players.count > 0 && (exposure.source || exposure.subject);
+    hit_audience *audience = is_secret ? hit_array_reach(&match->audiences, (size_t)slot, sizeof *audience) : NULL;
+    if (audience) {
+        *audience = (hit_audience){*launched, audience->witnesses, true};
+        hit_buffer_clear(&audience->witnesses);
+        match->open_audiences++;
+        for (size_t i = 0; i < match->players.count; i++) {
+            const hit_player *player = match->players.items[i];
+            if (player->member && hit_may_hear(match, player, &exposure))
+                admit(audience, player, false, launched->from);
+        }
+        exposure = (hit_exposure){.audience = audience};
+    }
+    hit_announce(match, &hit_on_launched, &launched->head, &exposure);
+}
+
+// The flight from `t` on, as a flight of its own.
+static hit_launched_event rest_of(const hit_launched_event *launched, const hit_path *path, double t, double tick) {
+    // A weapon's range is no secret, so the true end of a free flight would tell its start.
+    double span = launched->credit.weapon && !launched->target ? 1 : 1 - t;
+    hit_launched_event rest = *launched;
+    rest.head = (hit_event){tick};
+    rest.from = hit_path_point(path, t);
+    rest.to = hit_path_point(path, t + span);
+    rest.duration *= span;
+    rest.arc *= span * span;
+    rest.bend = hit_scale(rest.bend, span * span);
+    return rest;
+}
+
+static void show(hit_match *match, hit_audience *audience, hit_launched_event rest) {
+    for (size_t i = 0; i < match->players.count; i++) {
+        const hit_player *player = match->players.items[i];
+        if (player->member && !witness_of(audience, player) && hit_fog_shows_point(match, player, rest.from) &&
+            hit_may_hear(match, player, &(hit_exposure){.subject = rest.target}) &&
+            admit(audience, player, true, rest.from))
+            hit_tell(player->member, &hit_on_launched, &rest.head);
+    }
+}
+
+void hit_audiences_step(hit_match *match) {
+    size_t pairs = match->open_audiences * match->players.count, stride = 1 + pairs / MOST_IN_ONE_TICK;
+    if (pairs == 0) return;
+    if (pairs > MOST_EVERY_TICK && stride < (size_t)match->snapshot_interval) stride = (size_t)match->snapshot_interval;
+    for (size_t slot = (size_t)match->tick % stride; slot < audience_count(match); slot += stride) {
+        hit_audience *audience = (hit_audience *)match->audiences.bytes + slot;
+        hit_flight flight;
+        double t;
+        if (audience->open && hit_projectile_get(match->projectiles, audience->launched.credit.projectile, &flight, &t))
+            show(match, audience, rest_of(&audience->launched, &flight.path, t, (double)match->tick));
+    }
+}
+
+const hit_audience *hit_audience_close(hit_match *match, const hit_ending *ending) {
+    if ((size_t)ending->slot >= audience_count(match)) return NULL;
+    hit_audience *audience = (hit_audience *)match->audiences.bytes + ending->slot;
+    if (!audience->open) return NULL;
+    audience->open = false;
+    match->open_audiences--;
+
+    // It may have come into view since it was last looked for.
+    const hit_launched_event *launched = &audience->launched;
+    if (!launched->target && launched->duration > 0) {
+        hit_path path = {launched->from, launched->to, hit_add(launched->bend, hit_vec(0, launched->arc, 0))};
+        double t = hit_min((ending->tick - launched->head.tick) / (launched->duration * match->tick_rate), 1);
+        show(match, audience, rest_of(launched, &path, t, ending->tick));
+    }
+    return audience;
+}
+
+void hit_audience_tell_latecomers(hit_match *match, const hit_audience *audience, hit_hit_event event) {
+    hit_report *hit = &event.strike.hit;
+    for (size_t i = 0; i < match->players.count; i++) {
+        const hit_player *player = match->players.items[i];
+        const witness *found = witness_of(audience, player);
+        // A victim has been told already.
+        if (!found || !found->late || hit->entity == player->id) continue;
+        hit->distance = hit_distance(found->from, hit->point);
+        if (hit_may_hear(match, player, &(hit_exposure){.subject = hit->entity}))
+            hit_tell(player->member, &hit_on_hit, &event.head);
+    }
+}
+
+void hit_audiences_free(hit_match *match) {
+    for (size_t slot = 0; slot < audience_count(match); slot++)
+        hit_buffer_free(&((hit_audience *)match->audiences.bytes)[slot].witnesses);
+    hit_buffer_free(&match->audiences);
+}

@@ -1,0 +1,22 @@
+// Who has been told of a projectile whose flight would give away a body's place. A player who may not hear of its
+// launch is told of the rest of its flight once it comes into view.
+#pragma once
+
+#include "match/events.h"
+
+// Announces `launched` to those who may hear of it, and keeps an audience for the projectile in `slot` if any may not.
+void hit_audience_gather(hit_match *match, int32_t slot, hit_launched_event *launched);
+
+// Tells of the projectiles that have come into view, after a tick is recorded.
+void hit_audiences_step(hit_match *match);
+
+// For a projectile that has ended: its audience, which lasts until the next launch; or NULL if it has none.
+const hit_audience *hit_audience_close(hit_match *match, const hit_ending *ending);
+
+// Whether the player has been told of the flight; with `from_launch`, of all of it.
+bool hit_audience_has(const hit_audience *audience, const hit_player *player, bool from_launch);
+
+// Tells those who joined the audience late of a hit, with its distance from where they first saw the projectile.
+void hit_audience_tell_latecomers(hit_match *match, const hit_audience *audience, hit_hit_event event);
+
+void hit_audiences_free(hit_match *match);

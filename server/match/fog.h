@@ -1,0 +1,30 @@
+// Fog of war: which enemies each player has lately had in sight, or is about to.
+#pragma once
+
+#include "match/match.h"
+
+typedef struct hit_fog_tally {
+    size_t pairs, rays; // looked at, and cast
+} hit_fog_tally;
+
+// NULL for want of memory.
+hit_fog *hit_fog_create(void);
+void hit_fog_destroy(hit_fog *fog);
+
+// Since the match began.
+hit_fog_tally hit_fog_total(const hit_fog *fog);
+
+// Whether fog may hide this entity, which is there now, from the player.
+bool hit_fog_applies(const hit_match *match, const hit_player *player, const hit_body *body);
+
+// For an entity to which it applies. Where many watch, a `bystander` may be answered from the last snapshot interval.
+bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slot, bool bystander);
+
+// Whether there is a line of sight to a point, from the player's eye or camera.
+bool hit_fog_shows_point(const hit_match *match, const hit_player *player, hit_vec3 point);
+
+// Looks for the players whose turn it is, after a tick is recorded. By a snapshot's tick all have had theirs.
+void hit_fog_step(hit_match *match);
+
+// At a snapshot's tick, clears the bits of the slots that are hidden from the player.
+void hit_fog_hide(const hit_match *match, const hit_player *player, uint64_t *slots);

@@ -1,0 +1,34 @@
+// Whether an eye sees any part of an entity, or would as both move on.
+#pragma once
+
+#include "world/screen.h"
+
+enum { HIT_REMEMBERED_SCREENS = 6 };
+
+// What lately hid one thing from one eye, the latest first. It only saves work. Zeroed, it is empty.
+typedef struct hit_screens {
+    hit_screen_id ids[HIT_REMEMBERED_SCREENS];
+} hit_screens;
+
+// An entity, made ready to be looked at from many places.
+typedef struct hit_figure {
+    hit_entity entity;
+    hit_vec3 center, half; // of its bounds
+} hit_figure;
+
+hit_figure hit_figure_of(const hit_entity *entity);
+
+typedef struct hit_glimpse {
+    const hit_scene *scene;
+    int32_t viewer; // an id; neither it nor the figure blocks
+    hit_vec3 eye, eye_drift;
+    const hit_figure *figure;
+    hit_vec3 drift;
+    hit_screens *screens;
+    size_t rays; // goes up by those cast
+} hit_glimpse;
+
+// Yes if, at the start of the drifts or at their end, the centre of a hitbox shows, or any part shows through a gap
+// of 20 cm. Moments between are tried every 40 cm. It is only ever yes if some line of sight reaches to within 20 cm
+// of the figure, or the eye comes within 1 m of it.
+bool hit_glimpses(hit_glimpse *glimpse);
