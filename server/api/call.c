@@ -12,17 +12,12 @@ typedef struct record {
 } record;
 
 const hit_method_group hit_method_groups[] = {
-    {"Session", hit_session_methods},
-    {"Worlds", hit_world_methods},
-    {"Entities", hit_entity_methods},
-    {"Queries", hit_query_methods},
-    {"Projectiles", hit_projectile_methods},
-    {"Steering", hit_steering_methods},
-    {"Playing", hit_play_methods},
-    {"Running a game", hit_referee_methods},
-    {"Forensics", hit_forensic_methods},
-    {"Monitoring", hit_stats_methods},
-    {0},
+    {"Session", hit_session_methods},        {"Worlds", hit_world_methods},
+    {"Entities", hit_entity_methods},        {"Queries", hit_query_methods},
+    {"Projectiles", hit_projectile_methods}, {"Steering", hit_steering_methods},
+    {"Playing", hit_play_methods},           {"Running a game", hit_referee_methods},
+    {"Forensics", hit_forensic_methods},     {"Inspecting", hit_inspection_methods},
+    {"Monitoring", hit_stats_methods},       {0},
 };
 
 // Any call may have it.
@@ -269,6 +264,13 @@ bool hit_call_start(hit_call *call, hit_job *job) {
 
 bool hit_call_has_world(hit_call *call) {
     return call->match || hit_fail(call->error, HIT_UNKNOWN, "world: was destroyed before the call was done");
+}
+
+hit_player *hit_call_player(hit_call *call, int32_t id, const char *subject) {
+    int32_t slot = hit_entity_find(call->match->world, id);
+    hit_player *player = slot == HIT_NO_SLOT ? NULL : hit_actor_in(call->match, slot)->player;
+    if (!player) hit_fail(call->error, HIT_UNKNOWN, "%s: there is no player %d", subject, id);
+    return player;
 }
 
 int32_t hit_call_slot(hit_call *call, int32_t id, const char *subject) {

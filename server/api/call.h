@@ -72,7 +72,7 @@ typedef struct hit_method_group {
 extern const hit_method_group hit_method_groups[];
 extern const hit_method hit_session_methods[], hit_world_methods[], hit_entity_methods[], hit_query_methods[],
     hit_projectile_methods[], hit_steering_methods[], hit_play_methods[], hit_referee_methods[], hit_forensic_methods[],
-    hit_stats_methods[];
+    hit_stats_methods[], hit_inspection_methods[];
 
 void hit_methods_index(hit_server *server);
 
@@ -92,6 +92,8 @@ bool hit_call_has_world(hit_call *call);
 bool hit_call_may_use(hit_call *call, const char *world);
 // The slot of a present entity; or HIT_NO_SLOT, with 404.
 int32_t hit_call_slot(hit_call *call, int32_t id, const char *subject);
+// The player whose entity that is; or NULL, with 404.
+hit_player *hit_call_player(hit_call *call, int32_t id, const char *subject);
 
 void hit_sort_ids(int32_t *ids, size_t count);
 

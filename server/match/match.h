@@ -38,7 +38,8 @@ typedef struct hit_fog hit_fog;
 typedef struct hit_member {
     hit_match *match;
     hit_peer *peer;
-    hit_player *player; // NULL for those who are trusted with everything
+    hit_player *player;      // NULL for those who are trusted with everything
+    double extra_round_trip; // seconds that a host says its peer's `round_trip` leaves out
     bool wants_snapshots;
     hit_buffer introduced; // a bit for each slot whose entity it has had `appeared` for
 } hit_member;

@@ -52,12 +52,13 @@ bool hit_rewind_exactly(const hit_match *match, const hit_at *at, hit_moment *mo
     return hit_world_moment_between(match->world, at->pair.earlier, at->pair.later, at->pair.fraction, moment, error);
 }
 
-static double oldest_allowed(const hit_match *match, const hit_peer *peer, const hit_weapon *weapon,
+static double oldest_allowed(const hit_match *match, const hit_member *member, const hit_weapon *weapon,
                              hit_clamp_reason *limit) {
     *limit = HIT_PAST_MAX_REWIND;
     double ticks = (weapon->has_max_rewind ? weapon->max_rewind : match->rules->max_rewind) * match->tick_rate;
-    if (match->real_time && peer->measured) {
-        double lag = (peer->round_trip + JITTER_SECONDS + match->clock.grace) * match->tick_rate;
+    if (match->real_time && member->peer->measured) {
+        double lag = (member->peer->round_trip + member->extra_round_trip + JITTER_SECONDS + match->clock.grace) *
+                     match->tick_rate;
         lag += (double)(BUFFERED_SNAPSHOTS * match->snapshot_interval);
         if (lag < ticks) *limit = HIT_PAST_ROUND_TRIP;
         ticks = hit_min(ticks, lag);
@@ -66,10 +67,10 @@ static double oldest_allowed(const hit_match *match, const hit_peer *peer, const
     return hit_max((double)match->tick - ticks, hit_world_oldest(match->world));
 }
 
-hit_at hit_rewind_fairly(const hit_match *match, const hit_peer *peer, const hit_weapon *weapon, const hit_at *at) {
+hit_at hit_rewind_fairly(const hit_match *match, const hit_member *member, const hit_weapon *weapon, const hit_at *at) {
     if (!at->given) return *at;
     hit_clamp_reason clamp;
-    double tick = hit_clamp(at->tick, oldest_allowed(match, peer, weapon, &clamp), (double)match->tick);
+    double tick = hit_clamp(at->tick, oldest_allowed(match, member, weapon, &clamp), (double)match->tick);
     hit_moment moment;
     hit_error ignored;
     bool keeps_pair = at->pair.past && fabs(tick - at->tick) < HIT_TINY && at->pair.later <= match->tick &&

@@ -30,4 +30,4 @@ extern const hit_type hit_type_moment;
 bool hit_rewind_exactly(const hit_match *match, const hit_at *at, hit_moment *moment, hit_error *error);
 
 // For a player: the nearest to what it asked for that it could honestly have been drawing. The history has it.
-hit_at hit_rewind_fairly(const hit_match *match, const hit_peer *peer, const hit_weapon *weapon, const hit_at *at);
+hit_at hit_rewind_fairly(const hit_match *match, const hit_member *member, const hit_weapon *weapon, const hit_at *at);

@@ -5,6 +5,7 @@
 #include "net/clock.h"
 #include "net/routes.h"
 #include "net/tls.h"
+#include "protocol/reader.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,7 +23,8 @@ typedef struct hit_http_connection {
     hit_websocket websocket;
     LIST_ENTRY(hit_http_connection) all;
     bool is_websocket;
-    double deadline; // for its request and answer
+    double deadline; // for its request, and for each piece of the answer
+    hit_bytes unsent;
 } connection;
 
 typedef struct header {
@@ -52,28 +54,43 @@ static hit_http_reply route(const hit_http *http, struct lws *wsi) {
     return hit_http_route(&request, http->local_only);
 }
 
-// libwebsockets keeps what the socket does not take, and sends it before it closes.
-static void write_reply(hit_http *http, struct lws *wsi, hit_http_reply reply) {
-    char *out = (char *)http->frame + LWS_PRE;
-    int size = snprintf(out, HIT_WEBSOCKET_FRAME,
-                        "HTTP/1.1 %u \r\ncontent-type: %s\r\ncontent-length: %zu\r\nconnection: close\r\n\r\n",
-                        reply.status, reply.content_type, reply.size);
-    bool written = lws_write(wsi, (unsigned char *)out, (size_t)size, LWS_WRITE_HTTP_HEADERS) >= 0;
-    for (size_t at = 0; written && at < reply.size; at += HIT_WEBSOCKET_FRAME) {
-        size_t piece = reply.size - at < HIT_WEBSOCKET_FRAME ? reply.size - at : HIT_WEBSOCKET_FRAME;
-        memcpy(out, reply.body + at, piece);
-        written = lws_write(wsi, (unsigned char *)out, piece, LWS_WRITE_HTTP) >= 0;
-    }
+static bool write_piece(hit_http *http, struct lws *wsi, hit_bytes *unsent) {
+    size_t piece = unsent->size < HIT_WEBSOCKET_FRAME ? unsent->size : HIT_WEBSOCKET_FRAME;
+    memcpy(http->frame + LWS_PRE, unsent->bytes, piece);
+    *unsent = (hit_bytes){unsent->bytes + piece, unsent->size - piece};
+    return lws_write(wsi, http->frame + LWS_PRE, piece, LWS_WRITE_HTTP) >= 0;
 }
 
-static int answer(hit_http *http, connection *self, struct lws *wsi) {
+// libwebsockets keeps what the socket does not take, and sends it before it closes. Returns -1 to have it close.
+static int write_body(hit_http *http, connection *self, struct lws *wsi, bool can_wait) {
+    while (self->unsent.size > 0 && write_piece(http, wsi, &self->unsent)) {
+        if (!can_wait || self->unsent.size == 0) continue;
+        self->deadline = hit_now() + REQUEST_SECONDS;
+        lws_callback_on_writable(wsi);
+        return 0;
+    }
+    return -1;
+}
+
+static bool write_head(hit_http *http, struct lws *wsi, hit_http_reply reply) {
+    char *out = (char *)http->frame + LWS_PRE;
+    int size = snprintf(out, HIT_WEBSOCKET_FRAME,
+                        "HTTP/1.1 %u \r\ncontent-type: %s\r\ncontent-length: %zu\r\nconnection: close\r\n"
+                        "content-security-policy: default-src 'none'; script-src 'self'; style-src 'self'; "
+                        "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+                        "frame-ancestors 'none'\r\nx-content-type-options: nosniff\r\n\r\n",
+                        reply.status, reply.content_type, reply.size);
+    return lws_write(wsi, (unsigned char *)out, (size_t)size, LWS_WRITE_HTTP_HEADERS) >= 0;
+}
+
+static int answer(hit_http *http, connection *self, struct lws *wsi, bool is_upgrade) {
     hit_http_reply reply = route(http, wsi);
     if (reply.status == HIT_HTTP_UPGRADE) return 0;
     if (reply.status == HTTP_STATUS_FORBIDDEN)
         hit_log_line(&http->hub->log, "http %s: refused: a foreign Origin or Host needs --secret-file",
                      hit_address_format(&self->websocket.link.address).text);
-    write_reply(http, wsi, reply);
-    return -1;
+    self->unsent = (hit_bytes){reply.body, reply.size};
+    return write_head(http, wsi, reply) ? write_body(http, self, wsi, reply.is_static && !is_upgrade) : -1;
 }
 
 static void forget(hit_http *http, connection *self) {
@@ -91,8 +108,9 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     connection *self = lws_get_opaque_user_data(wsi);
     if (!self) return 0;
     switch (reason) {
-    case LWS_CALLBACK_HTTP:
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return answer(http, self, wsi);
+    case LWS_CALLBACK_HTTP: return answer(http, self, wsi, false);
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return answer(http, self, wsi, true);
+    case LWS_CALLBACK_HTTP_WRITEABLE: return write_body(http, self, wsi, true);
     case LWS_CALLBACK_RAW_RX: return -1;
     case LWS_CALLBACK_WSI_DESTROY: forget(http, self); return 0;
     case LWS_CALLBACK_ESTABLISHED:

@@ -1,6 +1,7 @@
 #include "net/routes.h"
 
 #include "net/address.h"
+#include "viewer/files.h"
 
 #include <string.h>
 
@@ -35,5 +36,8 @@ hit_http_reply hit_http_route(const hit_http_request *request, bool local_only) 
     if (!request->is_get) return text_reply(501, "Only GET is served.\n");
     for (const struct route *route = routes; route->path; route++)
         if (strcmp(route->path, request->path) == 0) return route->answer(request);
+    for (const hit_viewer_file *file = hit_viewer_files; file->path; file++)
+        if (strcmp(file->path, request->path) == 0)
+            return (hit_http_reply){200, file->content_type, (const char *)file->bytes, file->size, .is_static = true};
     return text_reply(404, "There is nothing at this path.\n");
 }

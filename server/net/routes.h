@@ -18,6 +18,7 @@ typedef struct hit_http_reply {
     const char *content_type;
     const char *body;
     size_t size;
+    bool is_static; // the body outlasts the request, so it need not be copied for a slow reader
 } hit_http_reply;
 
 // With `local_only`, it refuses what a page from elsewhere makes a browser send.

@@ -92,7 +92,7 @@ static bool fire(hit_call *call, void *given) {
         shot.camera = &fields->move.camera;
         if (!hit_check_camera(match, eye, *shot.camera, call->error)) return false;
     }
-    hit_at at = hit_rewind_fairly(match, &call->client->peer, shot.weapon, &fields->at);
+    hit_at at = hit_rewind_fairly(match, player->member, shot.weapon, &fields->at);
     if (!shoot(call, &shot, &at)) return false;
     match->counts.shots++;
     match->counts.clamps += at.given && at.tick > fields->at.tick;

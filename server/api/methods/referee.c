@@ -3,25 +3,19 @@
 
 #include "api/game_data.h"
 
-static hit_player *find_player(hit_call *call, int32_t id, const char *subject) {
-    int32_t slot = hit_entity_find(call->match->world, id);
-    hit_player *player = slot == HIT_NO_SLOT ? NULL : hit_actor_in(call->match, slot)->player;
-    if (!player) hit_fail(call->error, HIT_UNKNOWN, "%s: there is no player %d", subject, id);
-    return player;
-}
-
 typedef struct update_fields {
     hit_list loadout;
     const char *stance;
     hit_speeds speeds;
+    double extra_round_trip;
     int32_t id;
-    bool has_max_speed, has_max_rise, has_max_fall;
+    bool has_max_speed, has_max_rise, has_max_fall, has_extra_round_trip;
 } update_fields;
 
 static bool update(hit_call *call, void *given) {
     const update_fields *fields = given;
     hit_match *match = call->match;
-    hit_player *player = find_player(call, fields->id, "id");
+    hit_player *player = hit_call_player(call, fields->id, "id");
     if (!player) return false;
     hit_loadout loadout = player->loadout;
     if (fields->loadout.items && !hit_rules_loadout(match->rules, fields->loadout, &loadout, call->error)) return false;
@@ -34,6 +28,7 @@ static bool update(hit_call *call, void *given) {
     if (fields->has_max_fall) speeds.max_fall = fields->speeds.max_fall;
     hit_player_set_speeds(match, player, speeds);
     player->loadout = loadout;
+    if (fields->has_extra_round_trip && player->member) player->member->extra_round_trip = fields->extra_round_trip;
     hit_player_brief(match, player);
     return true;
 }
@@ -52,6 +47,10 @@ static const hit_field update_table[] = {
     SPEED(max_rise),
     SPEED(max_fall),
     {HIT_FIELD(update_fields, stance, text), .optional = true, .doc = "Until a `move` names another."},
+    {HIT_FIELD(update_fields, extra_round_trip, number), HIT_GIVEN(update_fields, has_extra_round_trip),
+     .range = {0, HIT_MAX_HISTORY_SECONDS},
+     .doc = "Seconds of delay that pings do not measure, as behind a relay. Until it leaves, its shots may "
+            "rewind that much further, within `max_rewind`."},
     {0},
 };
 
@@ -62,7 +61,7 @@ typedef struct kick_fields {
 
 static bool kick(hit_call *call, void *given) {
     const kick_fields *fields = given;
-    hit_player *player = find_player(call, fields->id, "id");
+    hit_player *player = hit_call_player(call, fields->id, "id");
     if (!player) return false;
     if (player->member) {
         hit_client *client = hit_client_of(player->member->peer);
@@ -103,7 +102,7 @@ static bool check_send(hit_call *call, const send_fields *fields) {
                         fields->data.size, HIT_MAX_PLAYER_DATA);
     }
     for (size_t i = 0; fields->to.items && i < fields->to.count; i++) {
-        if (!find_player(call, ((const int32_t *)fields->to.items)[i], "to")) return false;
+        if (!hit_call_player(call, ((const int32_t *)fields->to.items)[i], "to")) return false;
     }
     return true;
 }
@@ -114,7 +113,7 @@ static bool send_message(hit_call *call, void *given) {
     if (!check_send(call, fields)) return false;
     hit_message_event event = {hit_event_now(match), fields->data, call->player ? call->player->id : 0};
     for (size_t i = 0; fields->to.items && i < fields->to.count; i++) {
-        const hit_player *player = find_player(call, ((const int32_t *)fields->to.items)[i], "to");
+        const hit_player *player = hit_call_player(call, ((const int32_t *)fields->to.items)[i], "to");
         if (player) hit_tell(player->member, &hit_on_message, &event.head);
     }
     bool is_for_every_player = !call->player && !fields->to.items;

@@ -1,0 +1,89 @@
+// One shot, as `shot.explain` tells it.
+import { Box3, Sphere } from "three";
+import { UP, vector } from "../geometry.js";
+import { COLOR } from "../palette.js";
+import { describeGap, describeHit, nameOf } from "../words.js";
+import { ink } from "../scene/pen.js";
+import { drawGhost, hitboxBounds, topOf } from "./entities.js";
+
+/** @import { Fields } from "hitd-client" */
+/** @import { Vector3 } from "three" */
+/** @import { Pen } from "../scene/pen.js" */
+
+const SAME_PLACE = 0.001;
+const LABELS_APART = 0.7; // metres
+
+/**
+ * A projectile's path, or the two ends of each ray.
+ * @type {(shot: Fields) => Vector3[][]}
+ */
+function linesOf({ path, rays }) {
+  if (path) return [path.map((/** @type {number[]} */ point) => vector(point))];
+  return rays.map((/** @type {Fields} */ { origin, direction, length }) => [
+    vector(origin),
+    vector(origin).addScaledVector(vector(direction), length),
+  ]);
+}
+
+/**
+ * Where to look from, to see what the verdict is about: over the shooter's shoulder, and to one side.
+ * @param {Fields} shot
+ */
+export function viewOf(shot) {
+  const body = shot.bodies.find((/** @type {Fields} */ { entity }) => entity === shot.entity);
+  const poses = [body?.passing ?? body?.rewound, body?.present, body?.asked].filter(Boolean);
+  const bounds = new Box3();
+  for (const { hitboxes, position } of poses) bounds.union(hitboxBounds(hitboxes).translate(vector(position)));
+  if (shot.blocked && shot.obstacle) bounds.expandByPoint(vector(shot.obstacle.point));
+  if (shot.nearest_miss && shot.verdict === "miss") bounds.expandByPoint(vector(shot.nearest_miss.point));
+  if (bounds.isEmpty()) bounds.setFromPoints([...linesOf(shot).flat(), vector(shot.rays[0].origin)]);
+  const { center, radius } = bounds.getBoundingSphere(new Sphere());
+  const back = vector(shot.rays[0].direction).setY(0).normalize().negate();
+  return { center, radius: radius + 1, toCamera: back.applyAxisAngle(UP, 0.2).setY(0.15).normalize() };
+}
+
+/** @type {(pen: Pen, body: Fields) => void} */
+function drawBody(pen, { entity, name, rewound, passing, present, asked }) {
+  const seen = passing ?? rewound;
+  if (seen) {
+    drawGhost(pen, seen.hitboxes, seen, ink(COLOR.accent));
+    pen.label(topOf(seen.hitboxes, seen), nameOf({ name, id: entity }), { color: COLOR.accent });
+  }
+  for (const [pose, color, when] of [
+    [present, COLOR.present, "present"],
+    [asked, COLOR.cell, "asked for"],
+  ]) {
+    const apart = pose && seen ? vector(pose.position).distanceTo(vector(seen.position)) : Infinity;
+    if (!pose || apart < SAME_PLACE) continue;
+    drawGhost(pen, pose.hitboxes, pose, ink(color, 0.8));
+    if (apart > LABELS_APART) pen.label(topOf(pose.hitboxes, pose), when, { color });
+    if (!seen) continue;
+    const [from, to] = [seen, pose].map(({ position }) => vector(position));
+    pen.xRay.line(from, to, ink(COLOR.accent), ink(color));
+    pen.label(from.lerp(to, 0.5), `${apart.toFixed(2)} m`, { color, lift: -20 });
+  }
+}
+
+/** @type {(pen: Pen, shot: Fields) => void} */
+export function drawExplanation(pen, shot) {
+  for (const body of shot.bodies) drawBody(pen, body);
+  for (const line of linesOf(shot)) {
+    for (let i = 1; i < line.length; i++) pen.xRay.line(line[i - 1], line[i], ink(COLOR.text, 0.8));
+  }
+  const muzzle = vector(shot.rays[0].origin);
+  pen.solid.capsule(muzzle, muzzle, 0.08, ink(COLOR.text));
+  pen.label(muzzle, nameOf({ name: shot.shooter_name, id: shot.shooter }));
+
+  for (const hit of shot.hits) {
+    const [point, color] = [vector(hit.point), hit.entity ? COLOR.good : COLOR.quiet];
+    pen.solid.capsule(point, point, 0.04, ink(color));
+    pen.label(point, describeHit(hit), { color, lift: -22 });
+  }
+  if (shot.blocked && shot.obstacle)
+    pen.xRay.line(vector(shot.obstacle.point), vector(shot.blocked.point), ink(COLOR.bad, 0.4));
+  if (shot.verdict === "miss" && shot.nearest_miss) {
+    const { point, surface, millimetres } = shot.nearest_miss;
+    pen.xRay.line(vector(point), vector(surface), ink(COLOR.bad));
+    pen.label(vector(point).lerp(vector(surface), 0.5), describeGap(millimetres), { color: COLOR.bad });
+  }
+}

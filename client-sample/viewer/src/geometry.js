@@ -1,0 +1,77 @@
+// The protocol's vectors and shapes, as three.js takes them.
+import { Box3, Quaternion, ShapeUtils, Vector2, Vector3 } from "three";
+
+/** @import { Fields, Rotation, Vector } from "hitd-client" */
+/** @typedef {{position: Vector, rotation: Rotation}} Placement */
+
+export const UP = new Vector3(0, 1, 0);
+export const UNMOVED = { position: [0, 0, 0], rotation: [0, 0, 0, 1] };
+
+/** @param {Vector} [numbers] */
+export const vector = (numbers = UNMOVED.position) => new Vector3().fromArray(numbers);
+/** @param {Rotation} [numbers] */
+export const quaternion = (numbers = UNMOVED.rotation) => new Quaternion().fromArray(numbers).normalize();
+
+/** @type {(point: Vector3, pose: Placement) => Vector3} */
+export const place = (point, pose) => point.applyQuaternion(quaternion(pose.rotation)).add(vector(pose.position));
+
+/** @param {Fields} hitbox */
+export const centerOf = ({ shape, a, b, center }) =>
+  shape === "capsule" ? vector(a).lerp(vector(b), 0.5) : vector(center);
+
+/** @param {Fields} shape a sphere, capsule or box has none */
+export const hasTriangles = ({ shape }) => shape === "prism" || shape === "mesh" || shape === "hull";
+
+/**
+ * @param {Fields} collider a prism, mesh or hull
+ * @returns {{vertices: number[], indices: number[]}}
+ */
+export function trianglesOf({ shape, vertices, indices, points, bottom, top }) {
+  if (shape !== "prism") return { vertices, indices };
+  const outline = /** @type {number[][]} */ (points).map(([x, z]) => new Vector2(x, z));
+  const count = outline.length;
+  const cap = ShapeUtils.triangulateShape([...outline], []).flat();
+  const sides = outline.flatMap((_, i) => {
+    const next = (i + 1) % count;
+    return [i, next, next + count, i, next + count, i + count];
+  });
+  return {
+    vertices: [bottom, top].flatMap((y) => outline.flatMap((point) => [point.x, y, point.y])),
+    indices: [...cap, ...cap.map((index) => index + count), ...sides],
+  };
+}
+
+/**
+ * A box's corners: bits 0, 1 and 2 of the index say which end of x, y and z.
+ * @param {Fields} box
+ */
+export function cornersOf({ center = UNMOVED.position, size, rotation }) {
+  return Array.from({ length: 8 }, (_, index) => {
+    const corner = vector([0, 1, 2].map((axis) => (((index >> axis) & 1) - 0.5) * size[axis]));
+    return place(corner, { position: center, rotation });
+  });
+}
+
+/** Pairs of indices into `cornersOf`. */
+export const BOX_EDGES = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((corner) =>
+  [1, 2, 4].filter((bit) => !(corner & bit)).map((bit) => [corner, corner | bit]),
+);
+
+/** @param {Fields} shape */
+export function boundsOf(shape) {
+  const bounds = new Box3();
+  if (hasTriangles(shape)) return bounds.setFromArray(trianglesOf(shape).vertices);
+  if (shape.shape === "box") return bounds.setFromPoints(cornersOf(shape));
+  const ends = shape.shape === "capsule" ? [shape.a, shape.b] : [shape.center];
+  return bounds.setFromPoints(ends.map((end) => vector(end))).expandByScalar(shape.radius);
+}
+
+/**
+ * Where a projectile is, with `t` from 0 to 1.
+ * @type {(flight: Fields, to: Vector3, t: number) => Vector3}
+ */
+export function flightPoint({ from, arc = 0, bend }, to, t) {
+  return vector(from)
+    .lerp(to, t)
+    .addScaledVector(vector(bend).addScaledVector(UP, arc), 4 * t * (1 - t));
+}
