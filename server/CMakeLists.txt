@@ -4,6 +4,7 @@ add_subdirectory(match)
 add_subdirectory(api)
 add_subdirectory(net)
 add_subdirectory(levels)
+add_subdirectory(replay)
 
 # The arena is compiled in, so that hitd needs no file.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS levels/arena.json)

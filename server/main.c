@@ -36,6 +36,7 @@ static void set_open_file_limit(void) {
 // Returns a descriptor that is readable once the program must stop, or -1. Call it before there are threads.
 static int take_signals(void) {
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); // a recording that passes the limit on a file's size only fails to be written
     signal(SIGCHLD, SIG_DFL); // if it came to us ignored, an importer's status would be lost
     sigset_t stopping;
     sigemptyset(&stopping);

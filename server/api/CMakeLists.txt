@@ -1,3 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c methods/*.c)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c methods/*.c record/*.c)
 hit_layer(api ${sources})
-target_link_libraries(hit_api PUBLIC hit_match PRIVATE hit_token)
+target_link_libraries(hit_api PUBLIC hit_match PRIVATE hit_token PkgConfig::ZLIB)

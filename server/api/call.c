@@ -1,6 +1,8 @@
 #include "api/call.h"
 
 #include "api/hash.h"
+#include "api/record/outcomes.h"
+#include "api/record/recorder.h"
 #include "protocol/pack.h"
 
 #include <stdalign.h>
@@ -56,7 +58,7 @@ static void count_steps(hit_client *client) {
 }
 
 static bool keeps_pace(const hit_client *client, hit_pace *pace, double rate) {
-    if (hit_is_trusted(client)) return true;
+    if (hit_is_trusted(client) || client->server->script) return true;
     double now = client->server->now + client->stepped;
     pace->debt = hit_max(pace->debt - (now - pace->time) * rate, 0);
     pace->time = now;
@@ -78,6 +80,8 @@ static bool admit(hit_call *call, hit_bytes name) {
     }
     if (!name.bytes) return hit_fail(call->error, HIT_INVALID, "method: must be text");
     if (!method) return hit_fail(call->error, HIT_UNKNOWN, "method: there is no \"%.*s\"", (int)name.size, name.bytes);
+    if (client->server->script && !hit_method_is_recorded(method))
+        return hit_fail(call->error, HIT_FORBIDDEN, "method: %s is never recorded", method->name);
     if (!(method->roles >> client->peer.role & 1)) {
         return hit_fail(call->error, HIT_FORBIDDEN, "role: a %s may not call %s", roles[client->peer.role],
                         method->name);
@@ -182,6 +186,7 @@ static void write_error_event(const hit_call *call, hit_bytes name, const hit_re
 static void conclude(hit_call *call, bool succeeded, hit_bytes name, const hit_reader *params) {
     hit_client *client = call->client;
     if (call->cause.sender) call->match->cause = (hit_cause){0};
+    hit_record_answer(call, succeeded);
     if (succeeded && call->unfinished) {
         if (!client->job->waits) hit_client_await_turn(client);
     } else {
@@ -237,6 +242,8 @@ void hit_call_serve(hit_client *client, hit_bytes message) {
     bool succeeded = admit(&call, name) && method && read_params(&call, &reader, &fields, &world) &&
                      (!(method->traits & HIT_IN_WORLD) || enter_world(&call, world));
     if (succeeded) {
+        call.params = (hit_bytes){params.at, (size_t)(params.end - params.at)};
+        if (call.ticket.room) hit_record_call(&call, call.ticket.room);
         clear_result(&call);
         succeeded = method->run(&call, &fields);
     }
@@ -251,6 +258,7 @@ void hit_call_resume(hit_client *client) {
     hit_call call = {job->ticket,     client->server,   client, .scratch = &client->server->scratch,
                      .error = &error, .result = &result};
     if (call.ticket.room) enter(&call, call.ticket.room);
+    hit_record_resume(&call);
     clear_result(&call);
     const char *name = call.ticket.method->name;
     conclude(&call, job->resume(job, &call), (hit_bytes){name, strlen(name)}, &(hit_reader){0});
@@ -260,6 +268,10 @@ bool hit_call_start(hit_call *call, hit_job *job) {
     job->ticket = call->ticket;
     call->client->job = job;
     return job->resume(job, call);
+}
+
+size_t hit_call_quota(const hit_call *call, size_t usual) {
+    return call->server->script ? call->server->script->pause_at : usual;
 }
 
 bool hit_call_has_world(hit_call *call) {

@@ -13,9 +13,11 @@ enum {
 };
 
 enum {
-    HIT_IN_WORLD = 1, // it acts on a world
-    HIT_COSTLY = 2,   // for a player it counts as a query
-    HIT_GREETS = 4,   // it comes before all others
+    HIT_IN_WORLD = 1,    // it acts on a world
+    HIT_COSTLY = 2,      // for a player it counts as a query
+    HIT_GREETS = 4,      // it comes before all others
+    HIT_JOINS = 8,       // it finds its own world, and tells that world's recorder
+    HIT_UNRECORDED = 16, // a replay has no use for it: it changes nothing, or its steps are recorded one by one
 };
 
 // The most that a method's fields, or its result, may take as a struct.
@@ -38,10 +40,12 @@ typedef struct hit_call {
     hit_arena *scratch; // lasts until the response is written
     hit_error *error;
     hit_cause cause;
+    hit_bytes params; // as they came
     void *result;     // a zeroed struct of the method's result table, to fill in
     hit_blob *packed; // or else the result as it is to be sent; borrowed
     bool is_shared;   // `packed` is held by others too
     bool unfinished;  // set by a job that needs another turn
+    size_t progress;  // how many of its items such a job has done, for a recording
 } hit_call;
 
 struct hit_method {
@@ -74,6 +78,10 @@ extern const hit_method hit_session_methods[], hit_world_methods[], hit_entity_m
     hit_projectile_methods[], hit_steering_methods[], hit_play_methods[], hit_referee_methods[], hit_forensic_methods[],
     hit_stats_methods[], hit_inspection_methods[];
 
+static inline bool hit_method_is_recorded(const hit_method *method) {
+    return method->traits & (HIT_IN_WORLD | HIT_JOINS) && !(method->traits & HIT_UNRECORDED);
+}
+
 void hit_methods_index(hit_server *server);
 
 // Runs one whole message, and answers it.
@@ -83,6 +91,8 @@ void hit_call_resume(hit_client *client);
 
 // Makes the call a job, which it takes, and gives that its first turn. Returns what `run` should.
 bool hit_call_start(hit_call *call, hit_job *job);
+// How many of a job's items may be done by the end of this turn: `usual`, or in a playback as many as were.
+size_t hit_call_quota(const hit_call *call, size_t usual);
 // Makes a part of the call's message last as long as `keeper`, which must be empty. `part` may move.
 bool hit_call_keep(hit_call *call, hit_bytes *part, hit_buffer *keeper);
 // Fails with 404 if a job's world has closed.

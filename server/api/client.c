@@ -1,5 +1,6 @@
 // A client's life, and its output. Its input is in intake.c.
 #include "api/call.h"
+#include "api/record/recorder.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -44,6 +45,7 @@ void hit_client_close(hit_client *client, double now) {
     hit_server_observe(server, now);
     if (client->job) client->job->destroy(client->job);
     while (client->members.count > 0) hit_room_detach(client->members.items[0]);
+    hit_record_gone(client);
     if (!client->greeted) hit_pointers_remove(&server->strangers, client);
     if (client->is_busy) hit_pointers_remove(&server->busy, client);
     server->client_count--;
@@ -65,8 +67,10 @@ void hit_client_end(hit_client *client, const char *format, ...) {
 const char *hit_client_closing(const hit_client *client) { return client->closing[0] ? client->closing : NULL; }
 
 void hit_client_set_round_trip(hit_client *client, double seconds) {
+    if (client->peer.measured && client->peer.round_trip == seconds) return;
     client->peer.measured = true;
     client->peer.round_trip = seconds;
+    hit_record_round_trip(client);
 }
 
 void hit_client_wrote(hit_client *client) {

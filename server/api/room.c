@@ -2,6 +2,7 @@
 
 #include "api/call.h"
 #include "api/hash.h"
+#include "api/record/recorder.h"
 #include "match/events.h"
 #include "match/random.h"
 
@@ -59,10 +60,12 @@ hit_room *hit_room_open(hit_server *server, const char *name, const hit_room_set
     *bucket = room;
     hit_pointers_add(&server->rooms, room);
     hit_server_expect(server, next_due(room));
+    hit_record_start(server, room);
     return room;
 }
 
 void hit_room_close(hit_server *server, hit_room *room) {
+    hit_record_end(room);
     const hit_pointers *members = &room->match.members;
     while (members->count > 0) hit_room_expel(members->items[members->count - 1], "destroyed", NULL);
     for (size_t i = 0; i < server->busy.count; i++) {
@@ -79,6 +82,13 @@ void hit_room_close(hit_server *server, hit_room *room) {
     free(room);
 }
 
+size_t hit_room_step(hit_room *room) {
+    hit_record_step(room);
+    size_t work = hit_match_step(&room->match);
+    hit_record_stepped(room);
+    return work;
+}
+
 double hit_room_advance(hit_server *server, hit_room *room) {
     hit_match *match = &room->match;
     if (room->idle_timeout > 0 && match->members.count == 0 && server->now >= room->idle_since + room->idle_timeout) {
@@ -92,7 +102,7 @@ double hit_room_advance(hit_server *server, hit_room *room) {
             break;
         }
         hit_room_wind(server, room);
-        hit_step_timed(server, match, next_due(room));
+        hit_step_timed(server, room, next_due(room));
     }
     return next_due(room);
 }
@@ -114,13 +124,16 @@ hit_member *hit_room_member(const hit_room *room, const hit_client *client) {
 hit_member *hit_room_attach(hit_room *room, hit_client *client) {
     hit_member *member =
         hit_pointers_reserve(&client->members, 1) ? hit_match_attach(&room->match, &client->peer) : NULL;
-    if (member) hit_pointers_add(&client->members, member);
+    if (!member) return NULL;
+    hit_pointers_add(&client->members, member);
+    hit_record_membership(room, client, HIT_INPUT_ATTACH);
     return member;
 }
 
 void hit_room_detach(hit_member *member) {
     hit_room *room = hit_room_of(member);
     hit_client *client = hit_client_of(member->peer);
+    hit_record_membership(room, client, HIT_INPUT_DETACH);
     hit_pointers_remove(&client->members, member);
     hit_match_detach(member);
     room->idle_since = client->server->now;

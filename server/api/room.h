@@ -20,6 +20,7 @@ enum { HIT_REAL_TIME, HIT_MANUAL };
 struct hit_room {
     hit_match match; // first, so that a member's match is its room
     hit_shelved *level;
+    struct hit_recorder *recorder; // or NULL
     hit_room *next_by_name;
     double created_at;
     double first_tick_at; // when tick 0 would have been, had the clock never slipped
@@ -38,6 +39,9 @@ bool hit_room_may_open(const hit_server *server, const char *name, hit_error *er
 hit_room *hit_room_open(hit_server *server, const char *name, const hit_room_settings *settings, hit_shelved *level,
                         hit_rules *rules, hit_error *error);
 void hit_room_close(hit_server *server, hit_room *room);
+
+// Returns roughly what it cost, in rays.
+size_t hit_room_step(hit_room *room);
 
 // Takes the steps that are due, and returns when to call it again. It may close the room.
 double hit_room_advance(hit_server *server, hit_room *room);

@@ -38,6 +38,8 @@ typedef struct hit_server_host {
     // For `stats` alone, so either may be NULL. The clock is the one that `now` comes from.
     double (*clock)(void *context);
     hit_usage (*usage)(void *context);
+    // Or NULL, and then nothing is recorded. Gives a new world its tape, or NULL for want of memory.
+    struct hit_tape *(*open_tape)(void *context, const char *world);
 } hit_server_host;
 
 typedef struct hit_server_def {

@@ -30,7 +30,9 @@ struct hit_server {
     hit_pointers busy;      // clients whose job or queued requests wait for a turn
     hit_budget history;
     hit_counters counters;
-    hit_arena scratch; // reset after each call
+    struct hit_outcomes *outcomes; // of the input that is being recorded or played back; or NULL
+    struct hit_script *script;     // NULL but in a playback
+    hit_arena scratch;             // reset after each call
     hit_room *rooms_by_name[HIT_ROOM_BUCKETS];
     const hit_method *methods_by_name[HIT_METHOD_BUCKETS];
 };
@@ -59,7 +61,8 @@ struct hit_client {
     hit_frame frame;  // of the next message to serve
     size_t unchecked; // bytes queued since a packet last ended
     hit_job *job;
-    hit_pointers members; // one for each world that it is attached to
+    hit_pointers members;   // one for each world that it is attached to
+    hit_pointers recorders; // of the worlds whose recordings know it
     hit_pace messages, queries, errors;
     double stepped;    // seconds by which manual worlds have moved on around it, which earn it messages too
     double world_time; // its world's clock when that was last counted

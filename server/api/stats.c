@@ -6,11 +6,11 @@ static double read_clock(const hit_server *server) {
     return server->host.clock ? server->host.clock(server->host.context) : server->now;
 }
 
-void hit_step_timed(hit_server *server, hit_match *match, double due) {
+void hit_step_timed(hit_server *server, hit_room *room, double due) {
     double began = read_clock(server);
-    hit_match_step(match);
+    hit_room_step(room);
     hit_histogram_add(&server->counters.tick_ms, 1000 * (read_clock(server) - began), 1);
-    server->counters.late_ticks += began - due > 1 / match->tick_rate;
+    server->counters.late_ticks += began - due > 1 / room->match.tick_rate;
 }
 
 void hit_match_counts_add(hit_match_counts *sum, const hit_match_counts *more) {

@@ -49,7 +49,8 @@ void hit_tell(hit_member *member, const hit_event_kind *kind, hit_event *event) 
 }
 
 void hit_announce(hit_match *match, const hit_event_kind *kind, hit_event *event, const hit_exposure *exposure) {
-    bool holds_plain = false; // whether the message is packed as most members get it
+    hit_tell(match->witness, kind, event);
+    bool holds_plain = match->witness != NULL; // whether the message is packed as most members get it
     for (size_t i = 0; i < match->members.count; i++) {
         const hit_member *member = match->members.items[i];
         if (!member->peer->hears_events || (exposure && !hit_may_hear(match, member->player, exposure))) continue;

@@ -91,6 +91,7 @@ struct hit_match {
     struct hit_shot_log *shot_log; // NULL until the first shot
     int64_t last_shot;
     hit_pointers members, players;
+    hit_member *witness;  // or NULL: it is no member, but hears all that is announced
     hit_buffer actors;    // hit_actor, by entity slot
     hit_buffer payloads;  // by projectile slot
     hit_buffer audiences; // by projectile slot

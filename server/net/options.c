@@ -1,7 +1,9 @@
 #include "net/options.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +24,18 @@ static bool read_port(const char *text, void *value, hit_error *error) {
 
 static bool read_seconds(const char *text, void *value, hit_error *error) {
     return read_integer(text, 1, LONGEST_TIMEOUT, value, error);
+}
+
+static bool read_size(const char *text, void *value, hit_error *error) {
+    static const char units[] = "KMGT";
+    char *end;
+    double bytes = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit) bytes = ldexp(bytes, 10 * (int)(unit - units + 1));
+    if (end[unit != NULL] || !(bytes >= 0x1p12 && bytes <= 0x1p50))
+        return hit_fail(error, HIT_INVALID, "\"%s\" is not a size from 4K to 1024T, such as 500M", text);
+    *(uint64_t *)value = (uint64_t)bytes;
+    return true;
 }
 
 static bool read_address(const char *text, void *value, hit_error *error) {
@@ -70,6 +84,9 @@ static const struct flag {
     {"--secret-file", "FILE", read_path, AT(secret_file), "secret of 32 bytes or more; clients then need a token"},
     {"--tls-cert", "FILE", read_path, AT(tls_cert), "certificate chain (PEM); the HTTP port then speaks TLS"},
     {"--tls-key", "FILE", read_path, AT(tls_key), "its private key (PEM)"},
+    {"--record", "DIR", read_path, AT(record), "folder in which to record each world, for hitd-replay"},
+    {"--record-limit", "SIZE", read_size, AT(record_limit), "most bytes in one recording; may end in K, M, G or T",
+     "1G"},
     {"--simd", "NAME", read_simd, AT(simd), "instruction set: scalar, sse2, avx2, neon or best", "best"},
     {"--help", NULL, NULL, AT(help), "print this and exit"},
     {"--version", NULL, NULL, AT(version), "print the version and exit"},

@@ -5,6 +5,7 @@
 #include "protocol/error.h"
 #include "world/simd.h"
 
+#include <stdint.h>
 #include <stdio.h>
 
 // A file or folder that was not given is NULL.
@@ -12,7 +13,9 @@ typedef struct hit_options {
     hit_address bind;
     int tcp_port, udp_port, http_port;
     const char *level, *levels, *rules, *secret_file, *tls_cert, *tls_key;
-    int level_timeout; // seconds
+    const char *record;
+    uint64_t record_limit; // bytes
+    int level_timeout;     // seconds
     const hit_simd *simd;
     bool help, version;
 } hit_options;

@@ -3,6 +3,7 @@
 #include "net/clock.h"
 #include "net/http.h"
 #include "net/loader.h"
+#include "net/recordings.h"
 #include "net/tcp.h"
 #include "net/udp.h"
 
@@ -13,6 +14,7 @@ typedef struct service {
     uv_poll_t stop;
     hit_hub hub;
     hit_loader loader;
+    hit_recordings *recordings; // or NULL
     hit_tcp tcp;
     hit_udp udp;
     hit_http http;
@@ -45,9 +47,19 @@ static hit_usage read_usage(void *context) {
     return (hit_usage){(double)clock() / CLOCKS_PER_SEC, (int64_t)resident};
 }
 
+static hit_tape *open_tape(void *context, const char *world) {
+    return hit_recordings_open(((service *)context)->recordings, world);
+}
+
+static bool start_recordings(service *self, const hit_options *options, hit_error *error) {
+    if (!options->record) return true;
+    self->recordings = hit_recordings_start(&self->loop, &self->hub.log, options->record, options->record_limit, error);
+    return self->recordings != NULL;
+}
+
 static bool create_server(service *self, const hit_options *options, hit_inputs *inputs, hit_error *error) {
     hit_server_def def = {
-        .host = {self, load_level, wake, log_line, read_clock, read_usage},
+        .host = {self, load_level, wake, log_line, read_clock, read_usage, self->recordings ? open_tape : NULL},
         .simd = options->simd,
         .unix_epoch = hit_unix_epoch(),
         .level = &inputs->level,
@@ -100,17 +112,19 @@ static void print_ready_line(const service *self) {
     fflush(stdout);
 }
 
-static void shut_down(service *self) {
+static void shut_down(service *self, bool has_served) {
     hit_handle_close(&self->stop);
     hit_loader_stop(&self->loader);
     hit_tcp_stop(&self->tcp);
     hit_udp_stop(&self->udp);
     hit_http_stop(&self->http);
+    hit_recordings_stop(self->recordings);
     hit_hub_stop(&self->hub);
     uv_run(&self->loop, UV_RUN_DEFAULT); // until the handles have closed and the loads have ended
     hit_http_finish(&self->http);
     hit_loader_finish(&self->loader);
     if (self->hub.server) hit_server_destroy(self->hub.server);
+    hit_recordings_finish(self->recordings, has_served);
     hit_log_flush(&self->hub.log);
     uv_loop_close(&self->loop);
 }
@@ -123,14 +137,15 @@ bool hit_service_run(const hit_options *options, hit_inputs *inputs, int stop, h
         free(self);
         return hit_fail(error, HIT_FULL, "cannot start the event loop: %s", uv_strerror(status));
     }
-    bool started = watch_stop(self, stop, error) && create_server(self, options, inputs, error) &&
+    bool started = watch_stop(self, stop, error) && start_recordings(self, options, error) &&
+                   create_server(self, options, inputs, error) &&
                    hit_loader_start(&self->loader, &self->hub, options->levels, options->level_timeout, error) &&
                    start_transports(self, options, error);
     if (started) {
         print_ready_line(self);
         uv_run(&self->loop, UV_RUN_DEFAULT);
     }
-    shut_down(self);
+    shut_down(self, started);
     free(self);
     return started;
 }

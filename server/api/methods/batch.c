@@ -79,7 +79,8 @@ typedef struct casting {
 } casting;
 
 static bool cast_slice(casting *self, hit_call *call) {
-    size_t end = self->count - self->next > HIT_SLICE ? self->next + HIT_SLICE : self->count;
+    size_t end = hit_call_quota(call, self->next + HIT_SLICE);
+    if (end > self->count || end < self->next) end = self->count;
     for (size_t i = self->next; i < end; i++) {
         hit_ray ray;
         const char *fault = read_ray(self->rays.bytes + i * RAY_SIZE, &ray);
@@ -91,7 +92,7 @@ static bool cast_slice(casting *self, hit_call *call) {
         store(self->columns[2], i, (cell){.integer = struck ? contact.collider : -1});
     }
     call->server->work += end - self->next;
-    self->next = end;
+    call->progress = self->next = end;
     return true;
 }
 
@@ -166,5 +167,5 @@ bool hit_cast_batch(hit_call *call, void *fields) {
     hit_view view;
     if (!hit_view_open(call, &given->view, &view)) return false;
     casting begun = {{resume, destroy}, given->rays, 0, count, &view.scene, view.filter};
-    return count <= HIT_SLICE ? cast_at_once(&begun, call) : cast_in_turns(&begun, call);
+    return count <= hit_call_quota(call, HIT_SLICE) ? cast_at_once(&begun, call) : cast_in_turns(&begun, call);
 }

@@ -105,7 +105,8 @@ static bool resume_listing(hit_job *job, hit_call *call) {
     listing *self = (listing *)job;
     hit_buffer *out = &self->result->bytes;
     if (!hit_call_has_world(call)) return false;
-    while (self->next < self->id_count && call->server->work < HIT_SLICE) {
+    while (self->next < self->id_count &&
+           self->next < hit_call_quota(call, call->server->work < HIT_SLICE ? SIZE_MAX : 0)) {
         hit_entity entity = hit_entity_at(call->match->world, self->ids[self->next++], HIT_PRESENT);
         if (!entity.body) continue;
         entity_report report = report_entity(call->match, &entity, HIT_PRESENT);
@@ -121,6 +122,7 @@ static bool resume_listing(hit_job *job, hit_call *call) {
     uint32_t length = htobe32(self->listed);
     memcpy(out->bytes + self->count_offset, &length, sizeof length);
     call->unfinished = self->next < self->id_count;
+    call->progress = self->next;
     call->packed = self->result;
     return true;
 }

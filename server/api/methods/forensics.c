@@ -71,10 +71,10 @@ static const hit_field explain_table[] = {
 };
 
 const hit_method hit_forensic_methods[] = {
-    {"shot.list", HIT_FOR_TRUSTED, HIT_IN_WORLD, list,
+    {"shot.list", HIT_FOR_TRUSTED, HIT_IN_WORLD | HIT_UNRECORDED, list,
      HIT_TABLE(list_table, list_fields, &(const list_fields){.limit = HIT_KEPT_SHOTS}),
      HIT_TABLE(listed_table, list_result), "The last 256 shots that went off, by `fire` or `entity.fire`."},
-    {"shot.explain", HIT_FOR_TRUSTED, HIT_IN_WORLD, explain, HIT_TABLE(explain_table, explain_fields),
+    {"shot.explain", HIT_FOR_TRUSTED, HIT_IN_WORLD | HIT_UNRECORDED, explain, HIT_TABLE(explain_table, explain_fields),
      &hit_explanation_table, "Why a shot hit or missed. See [Forensics](forensics.md)."},
     {0},
 };

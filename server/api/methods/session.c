@@ -114,6 +114,7 @@ const hit_method hit_session_methods[] = {
     {"hello", HIT_FOR_ALL, HIT_GREETS, hello,
      HIT_TABLE(hello_table, hello_fields, &(const hello_fields){.events = true}),
      HIT_TABLE(hello_result_table, hello_result), "Comes first, and once."},
-    {"ping", HIT_FOR_ALL, HIT_IN_WORLD, ping, NULL, HIT_TABLE(ping_result_table, ping_result), "The world's time."},
+    {"ping", HIT_FOR_ALL, HIT_IN_WORLD | HIT_UNRECORDED, ping, NULL, HIT_TABLE(ping_result_table, ping_result),
+     "The world's time."},
     {0},
 };

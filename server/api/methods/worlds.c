@@ -1,4 +1,5 @@
 #include "api/methods/world_create.h"
+#include "api/record/recorder.h"
 
 typedef struct join_fields {
     const char *world;
@@ -42,6 +43,7 @@ static bool join(hit_call *call, void *given) {
     if (!room) return false;
     hit_match *match = &room->match;
     hit_room_wind(call->server, room);
+    hit_record_call(call, room);
     hit_member *member = hit_room_member(room, client);
     bool is_newcomer = !member;
     if (is_newcomer && !(member = hit_room_attach(room, client))) return hit_fail_no_memory(call->error);
@@ -171,7 +173,7 @@ static bool resume_steps(hit_job *job, hit_call *call) {
     stepping *self = (stepping *)job;
     if (!hit_call_has_world(call)) return false;
     for (; self->left > 0 && call->server->work < HIT_SLICE; self->left--) {
-        size_t work = hit_match_step(call->match);
+        size_t work = hit_room_step(call->ticket.room);
         call->server->work += work;
     }
     call->unfinished = self->left > 0;
@@ -205,7 +207,7 @@ static bool get_level(hit_call *call, void *fields) {
 const hit_method hit_world_methods[] = {
     {"world.create", HIT_FOR_HOSTS, 0, hit_create_world, &hit_create_table, &hit_created_table,
      "Makes a world, and attaches the connection to it."},
-    {"world.join", HIT_FOR_ALL, HIT_COSTLY, join, HIT_TABLE(join_table, join_fields),
+    {"world.join", HIT_FOR_ALL, HIT_JOINS | HIT_COSTLY, join, HIT_TABLE(join_table, join_fields),
      HIT_TABLE(joined_table, join_result),
      "Attaches the connection. A player or spectator leaves the world that it was in. A player gets an entity, or "
      "resumes its own."},
@@ -215,8 +217,10 @@ const hit_method hit_world_methods[] = {
      "Ends a world. All others in it get `detached`."},
     {"world.list", HIT_FOR_TRUSTED, 0, list, NULL, HIT_TABLE(list_table, list_result),
      "The worlds that the caller may use."},
-    {"world.step", HIT_FOR_HOSTS, HIT_IN_WORLD, step, HIT_TABLE(step_table, step_fields, &(const step_fields){1}),
-     HIT_TABLE(stepped_table, step_result), "Moves a manual world on; 409 in a real-time one."},
-    {"level.get", HIT_FOR_ALL, HIT_IN_WORLD | HIT_COSTLY, get_level, NULL, &hit_level_table, "The world's level."},
+    {"world.step", HIT_FOR_HOSTS, HIT_IN_WORLD | HIT_UNRECORDED, step,
+     HIT_TABLE(step_table, step_fields, &(const step_fields){1}), HIT_TABLE(stepped_table, step_result),
+     "Moves a manual world on; 409 in a real-time one."},
+    {"level.get", HIT_FOR_ALL, HIT_IN_WORLD | HIT_COSTLY | HIT_UNRECORDED, get_level, NULL, &hit_level_table,
+     "The world's level."},
     {0},
 };

@@ -1,0 +1,148 @@
+#include "api/record/outcomes.h"
+
+#include "protocol/pack.h"
+
+static const hit_match *match_of(const hit_outcomes *self) { return self->witness.match; }
+
+void hit_outcomes_close(hit_outcomes *self) {
+    if (self->event_size == 0) return;
+    hit_pack_array(self->out, self->listener_count);
+    hit_buffer_append(self->out, self->listeners.bytes, self->listeners.size);
+    self->out->failed |= self->listeners.failed;
+    hit_buffer_clear(&self->listeners);
+    self->listener_count = self->event_size = 0;
+}
+
+// In a playback, moves on by one recorded outcome. Returns a reader of it.
+static hit_reader take_cue(hit_script *script) {
+    hit_reader cue = {script->pending.bytes, script->pending.bytes + script->pending.size}, rest = cue;
+    if (!hit_reader_skip(&rest)) rest.at = rest.end;
+    script->pending = (hit_bytes){rest.at, (size_t)(rest.end - rest.at)};
+    return cue;
+}
+
+static void begin(hit_outcomes *self, hit_outcome_kind kind, size_t parts) {
+    hit_outcomes_close(self);
+    hit_pack_array(self->out, 1 + parts);
+    hit_pack_int(self->out, kind);
+    if (self->server->script) take_cue(self->server->script);
+}
+
+// An event that goes to many in a row is kept once.
+static void keep_event(hit_outcomes *self, const hit_peer *listener, hit_bytes message) {
+    hit_buffer *out = self->out;
+    out->failed |= message.size == 0;
+    if (out->failed) return;
+    if (!listener || message.size != self->event_size ||
+        memcmp(out->bytes + self->event_start, message.bytes, message.size) != 0) {
+        begin(self, HIT_OUTCOME_EVENT, 2);
+        self->event_start = out->size;
+        self->event_size = message.size;
+        hit_buffer_append(out, message.bytes, message.size);
+    }
+    if (!listener) return;
+    hit_pack_int(&self->listeners, (int64_t)listener->serial);
+    self->listener_count++;
+}
+
+// Returns whether the message must go on to a client.
+static bool overhear(hit_peer *peer, hit_bytes message) {
+    if (peer->serial == UINT64_MAX) {
+        hit_outcomes *self = (hit_outcomes *)((char *)peer - offsetof(hit_outcomes, witness_peer));
+        if (self->server->outcomes == self) keep_event(self, NULL, message);
+        return false;
+    }
+    const hit_server *server = hit_client_of(peer)->server;
+    if (server->outcomes) keep_event(server->outcomes, peer, message);
+    return !server->script;
+}
+
+static void post_event(hit_peer *peer, hit_bytes message) {
+    if (overhear(peer, message)) hit_client_post.event(peer, message);
+}
+
+static void post_gossip(hit_peer *peer, hit_bytes message) {
+    if (overhear(peer, message)) hit_client_post.gossip(peer, message);
+}
+
+// A snapshot says nothing that the entities' rows, `appeared` and `vanished` do not.
+static void post_snapshot(hit_peer *peer, hit_bytes message, size_t part) {
+    if (!hit_client_of(peer)->server->script) hit_client_post.snapshot(peer, message, part);
+}
+
+static bool was_behind(hit_script script, const hit_peer *peer) {
+    hit_reader cue = take_cue(&script);
+    return hit_reader_next(&cue).kind == HIT_VALUE_ARRAY &&
+           hit_value_number(hit_reader_next(&cue)) == HIT_OUTCOME_BEHIND &&
+           hit_value_number(hit_reader_next(&cue)) == (double)peer->serial;
+}
+
+// How fast a client reads is an input, though it is asked for in the midst of outcomes.
+static bool is_behind(const hit_peer *peer) {
+    const hit_server *server = ((const hit_client *)peer)->server;
+    bool behind = server->script ? was_behind(*server->script, peer) : hit_client_post.is_behind(peer);
+    if (behind && server->outcomes) {
+        begin(server->outcomes, HIT_OUTCOME_BEHIND, 1);
+        hit_pack_int(server->outcomes->out, (int64_t)peer->serial);
+    }
+    return behind;
+}
+
+void hit_outcomes_start(hit_outcomes *self, hit_server *server, hit_match *match, hit_buffer *out) {
+    static const hit_post post = {post_event, post_snapshot, is_behind, post_gossip};
+    *self = (hit_outcomes){{match, &self->witness_peer}, {UINT64_MAX, HIT_SPECTATOR, true}, server, out};
+    match->post = &post;
+    match->witness = &self->witness;
+}
+
+void hit_outcomes_stop(hit_outcomes *self) {
+    self->witness.match->post = &hit_client_post;
+    self->witness.match->witness = NULL;
+    hit_buffer_free(&self->listeners);
+}
+
+void hit_outcomes_answer(hit_outcomes *self, const hit_call *call, bool succeeded) {
+    if (!succeeded) {
+        begin(self, HIT_OUTCOME_REFUSAL, 2);
+        hit_pack_int(self->out, call->error->code);
+        hit_pack_text(self->out, call->error->text);
+    } else if (call->unfinished) {
+        begin(self, HIT_OUTCOME_PAUSE, 1);
+        hit_pack_int(self->out, (int64_t)call->progress);
+    } else if (call->packed) {
+        begin(self, HIT_OUTCOME_RESULT, 1);
+        hit_buffer_append(self->out, call->packed->bytes.bytes, call->packed->bytes.size);
+    } else if (call->ticket.method->result) {
+        begin(self, HIT_OUTCOME_RESULT, 1);
+        hit_write_fields(self->out, call->ticket.method->result, call->result);
+    }
+}
+
+static void pack_row(hit_buffer *out, const hit_match *match, int32_t id) {
+    int32_t slot = hit_entity_find(match->world, id);
+    hit_pack_array(out, slot == HIT_NO_SLOT ? 1 : 4);
+    hit_pack_int(out, id);
+    if (slot == HIT_NO_SLOT) return;
+    hit_pose pose = hit_entity_in(match->world, slot).pose;
+    const hit_actor *actor = hit_actor_in(match, slot);
+    hit_pack_doubles(out, HIT_XYZ(pose.position), 3);
+    const double rotation[] = {pose.rotation.x, pose.rotation.y, pose.rotation.z, pose.rotation.w};
+    hit_pack_array(out, 4);
+    for (size_t i = 0; i < 4; i++) hit_pack_float(out, (float)rotation[i]);
+    if (actor->has_health) {
+        hit_pack_double(out, actor->health);
+    } else {
+        hit_pack_nil(out);
+    }
+}
+
+void hit_outcomes_entities(hit_outcomes *self, const int32_t *ids, size_t count) {
+    const hit_match *match = match_of(self);
+    int64_t total = 0;
+    for (int32_t slot = hit_entity_slots(match->world); slot-- > 0;)
+        total += hit_entity_in(match->world, slot).body != NULL;
+    begin(self, HIT_OUTCOME_ENTITIES, 2);
+    hit_pack_int(self->out, total);
+    hit_pack_array(self->out, count);
+    for (size_t i = 0; i < count; i++) pack_row(self->out, match, ids[i]);
+}

@@ -1,0 +1,33 @@
+// What comes of one input, packed the same way whether it is being recorded or played back.
+#pragma once
+
+#include "api/call.h"
+#include "api/record/format.h"
+
+// In a playback, what the recording says of the circumstances of the present input.
+typedef struct hit_script {
+    size_t pause_at;   // how far a job gets in this turn; SIZE_MAX if to its end
+    hit_bytes pending; // the recorded outcomes that have not yet had their counterpart
+} hit_script;
+
+typedef struct hit_outcomes {
+    hit_member witness; // hears whatever is announced, even if nobody else does
+    hit_peer witness_peer;
+    hit_server *server;
+    hit_buffer *out;
+    hit_buffer listeners; // of the latest event, packed
+    size_t listener_count;
+    size_t event_start, event_size; // of its message in `out`; no size once it is closed
+} hit_outcomes;
+
+// Has the match's events pass through here on their way. They are kept while `server->outcomes` is this.
+void hit_outcomes_start(hit_outcomes *self, hit_server *server, hit_match *match, hit_buffer *out);
+void hit_outcomes_stop(hit_outcomes *self);
+
+// Ends an input's outcomes.
+void hit_outcomes_close(hit_outcomes *self);
+
+void hit_outcomes_answer(hit_outcomes *self, const hit_call *call, bool succeeded);
+
+// How many entities there are, and a row for each of those with the given ids.
+void hit_outcomes_entities(hit_outcomes *self, const int32_t *ids, size_t count);

@@ -1,0 +1,283 @@
+#include "api/record/playback.h"
+
+#include "api/record/outcomes.h"
+#include "protocol/pack.h"
+
+#include <stdio.h>
+
+static const hit_range SECONDS = {0, 1e10};
+
+struct hit_playback {
+    hit_server *server;
+    hit_room *room;
+    hit_script script;
+    hit_outcomes outcomes;
+    hit_recorded_world world;
+    hit_rules *rules;     // between the world's record and the level's
+    hit_arena names;      // the world's
+    hit_arena scratch;    // reset for each record
+    hit_pointers clients; // by ascending serial
+    hit_buffer message, replayed;
+    bool ended;
+};
+
+static void ignore_wake(void *context, void *link) { (void)context, (void)link; }
+static void ignore_log(void *context, const char *line) { (void)context, (void)line; }
+
+hit_playback *hit_playback_create(const hit_simd *simd, hit_error *error) {
+    hit_playback *self = calloc(1, sizeof *self);
+    hit_buffer level = {0};
+    hit_level_map_write(&level, &(hit_level_def){0});
+    hit_server_def def = {{.wake = ignore_wake, .log = ignore_log}, simd, .level = &level};
+    if (self && !level.failed) self->server = hit_server_create(&def, 0, error);
+    hit_buffer_free(&level);
+    if (!self || !self->server) {
+        free(self);
+        hit_fail_no_memory(error);
+        return NULL;
+    }
+    hit_room_close(self->server, self->server->rooms.items[0]);
+    self->server->script = &self->script;
+    return self;
+}
+
+void hit_playback_destroy(hit_playback *self) {
+    if (!self) return;
+    self->server->outcomes = NULL;
+    for (size_t i = 0; i < self->clients.count; i++) hit_client_close(self->clients.items[i], self->server->now);
+    if (self->room) hit_outcomes_stop(&self->outcomes);
+    hit_server_destroy(self->server);
+    hit_rules_destroy(self->rules);
+    hit_arena_free(&self->names);
+    hit_arena_free(&self->scratch);
+    hit_pointers_free(&self->clients);
+    hit_buffer_free(&self->message);
+    hit_buffer_free(&self->replayed);
+    free(self);
+}
+
+const hit_match *hit_playback_match(const hit_playback *self) { return self->room ? &self->room->match : NULL; }
+const char *hit_playback_release(const hit_playback *self) { return self->world.release; }
+
+static hit_bytes rest_of(const hit_reader *reader) {
+    return (hit_bytes){reader->at, (size_t)(reader->end - reader->at)};
+}
+
+static bool read_text(hit_reader *input, const char *subject, hit_bytes *text) {
+    hit_value value = hit_reader_next(input);
+    if (value.kind != HIT_VALUE_STRING) return hit_fail(input->error, HIT_INVALID, "%s: must be text", subject);
+    *text = (hit_bytes){value.bytes, value.size};
+    return true;
+}
+
+static bool read_seconds(hit_reader *input, const char *subject, double *seconds) {
+    return hit_read_number(input, SECONDS, seconds) || hit_fail_within(input->error, "%s", subject);
+}
+
+static bool play_world(hit_playback *self, hit_reader *input) {
+    input->arena = &self->names;
+    if (!hit_read_fields(input, &hit_recorded_world_table, &self->world)) return false;
+    self->rules = hit_rules_create(self->world.rules, input->error);
+    return self->rules || hit_fail_below(input->error, "rules");
+}
+
+static bool play_level(hit_playback *self, const hit_reader *input) {
+    const hit_recorded_world *world = &self->world;
+    hit_server *server = self->server;
+    hit_shelved *level = hit_shelved_build(rest_of(input), HIT_MAX_FILE_TRIANGLES, input->error);
+    if (!level) return hit_fail_below(input->error, "level");
+    hit_room_settings settings = {world->tick_rate, world->history, 0, world->real_time ? HIT_REAL_TIME : HIT_MANUAL};
+    server->now = 0;
+    self->room = hit_room_open(server, world->world, &settings, level, self->rules, input->error);
+    hit_shelf_release(&server->levels, level);
+    if (!self->room) return false;
+    self->rules = NULL;
+    self->room->match.random = (uint64_t)world->seed;
+    hit_outcomes_start(&self->outcomes, server, &self->room->match, &self->replayed);
+    server->outcomes = &self->outcomes;
+    return true;
+}
+
+// Where that client is in the list, or would be.
+static size_t place_of(const hit_playback *self, int64_t serial) {
+    size_t low = 0, high = self->clients.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (((const hit_client *)self->clients.items[middle])->peer.serial < (uint64_t)serial) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static void copy_name(char name[HIT_MAX_NAME + 1], const char *text) {
+    snprintf(name, HIT_MAX_NAME + 1, "%s", text ? text : "");
+}
+
+// Stands in for `hello`, whose token was never kept.
+static bool play_client(hit_playback *self, hit_reader *input, int64_t serial) {
+    hit_recorded_client who;
+    hit_pointers *clients = &self->clients;
+    if (!hit_read_fields(input, &hit_recorded_client_table, &who)) return false;
+    if (!hit_pointers_reserve(clients, 1)) return hit_fail_no_memory(input->error);
+    hit_client *client =
+        hit_client_open(self->server, &(hit_client_def){.address = ""}, self->server->now, input->error);
+    if (!client) return false;
+    hit_pointers_remove(&self->server->strangers, client);
+    client->greeted = true;
+    client->peer = (hit_peer){(uint64_t)serial, (hit_role)who.role, who.events};
+    client->identity.team = (hit_team){who.team, who.has_team};
+    copy_name(client->identity.name, who.name);
+    copy_name(client->identity.sub, who.sub);
+    copy_name(client->identity.world, who.world);
+
+    size_t place = place_of(self, serial);
+    memmove(clients->items + place + 1, clients->items + place, (clients->count++ - place) * sizeof *clients->items);
+    clients->items[place] = client;
+    return true;
+}
+
+// Finds a recorded outcome of that kind, and gives a reader of its parts.
+static bool find_outcome(hit_bytes outcomes, hit_outcome_kind kind, hit_reader *parts) {
+    for (hit_reader next = {outcomes.bytes, outcomes.bytes + outcomes.size}; next.at < next.end;) {
+        *parts = next;
+        if (hit_reader_next(parts).kind == HIT_VALUE_ARRAY && hit_value_number(hit_reader_next(parts)) == kind)
+            return true;
+        if (!hit_reader_skip(&next)) break;
+    }
+    return false;
+}
+
+// Reports on the entities that the recording reports on.
+static bool check_entities(hit_playback *self, hit_bytes recorded, hit_error *error) {
+    hit_reader parts;
+    if (!find_outcome(recorded, HIT_OUTCOME_ENTITIES, &parts)) return true;
+    parts.error = error;
+    size_t count;
+    hit_reader_skip(&parts);
+    if (!hit_read_count(&parts, (hit_range){0, HIT_MAX_ENTITIES}, &count)) return hit_fail_within(error, "entities");
+    int32_t *ids = hit_arena_take(&self->scratch, count + 1, sizeof *ids);
+    if (!ids) return hit_fail_no_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        hit_reader row = parts;
+        int64_t id;
+        hit_reader_next(&row);
+        if (!hit_read_integer(&row, (hit_range){1, INT32_MAX}, &id)) return hit_fail_within(error, "entities[%zu]", i);
+        ids[i] = (int32_t)id;
+        hit_reader_skip(&parts);
+    }
+    hit_outcomes_entities(&self->outcomes, ids, count);
+    return true;
+}
+
+static bool play_step(hit_playback *self, hit_reader *input, const hit_played *played) {
+    if (!read_seconds(input, "grace", &self->server->grace)) return false;
+    hit_room_wind(self->server, self->room);
+    hit_match_step(&self->room->match);
+    return check_entities(self, played->recorded, input->error);
+}
+
+static bool serve(hit_playback *self, hit_reader *input, hit_client *client, hit_played *played) {
+    if (!read_text(input, "method", &played->text)) return false;
+    hit_buffer *message = &self->message;
+    hit_buffer_clear(message);
+    hit_pack_array(message, 3);
+    hit_pack_int(message, HIT_NOTIFICATION);
+    hit_pack_str(message, played->text.bytes, played->text.size);
+    hit_buffer_append(message, input->at, rest_of(input).size);
+    if (message->failed) return hit_fail_no_memory(input->error);
+    // Only a playback that has already gone astray has a job left over.
+    if (client->job) client->job->destroy(client->job);
+    client->job = NULL;
+    hit_call_serve(client, (hit_bytes){message->bytes, message->size});
+    return true;
+}
+
+static bool play_turn(hit_playback *self, hit_reader *input, hit_client *client, hit_played *played) {
+    hit_server *server = self->server;
+    if (!read_seconds(input, "grace", &server->grace)) return false;
+    hit_reader parts;
+    int64_t progress;
+    bool pauses = find_outcome(played->recorded, HIT_OUTCOME_PAUSE, &parts) &&
+                  hit_value_integer(hit_reader_next(&parts), &progress);
+    self->script.pause_at = pauses ? (size_t)progress : SIZE_MAX;
+    // Other worlds may have used up the history that all share.
+    size_t limit = server->history.limit;
+    if (find_outcome(played->recorded, HIT_OUTCOME_REFUSAL, &parts) &&
+        hit_value_number(hit_reader_next(&parts)) == HIT_FULL) {
+        server->history.limit = server->history.used;
+    }
+    bool served = played->kind == HIT_INPUT_RESUME || serve(self, input, client, played);
+    if (played->kind == HIT_INPUT_RESUME && client->job) hit_call_resume(client);
+    server->history.limit = limit;
+    hit_buffer_clear(&client->outbox.stream); // at most an `error` event
+    return served;
+}
+
+static bool play_for_client(hit_playback *self, hit_reader *input, hit_played *played) {
+    if (!hit_read_integer(input, (hit_range){1, 0x1p53}, &played->client))
+        return hit_fail_within(input->error, "client");
+    size_t place = place_of(self, played->client);
+    hit_client *client = place < self->clients.count ? self->clients.items[place] : NULL;
+    bool is_known = client && client->peer.serial == (uint64_t)played->client;
+    if (played->kind == HIT_INPUT_CLIENT && !is_known) return play_client(self, input, played->client);
+    if (played->kind == HIT_INPUT_CLIENT || !is_known) {
+        return hit_fail(input->error, HIT_INVALID, "client: %lld %s", (long long)played->client,
+                        is_known ? "is there already" : "is not there");
+    }
+    hit_member *member = hit_room_member(self->room, client);
+    switch (played->kind) {
+    case HIT_INPUT_ROUND_TRIP:
+        client->peer.measured = true;
+        return read_seconds(input, "round trip", &client->peer.round_trip);
+    case HIT_INPUT_ATTACH:
+        if (client->peer.role != HIT_HOST) return hit_fail(input->error, HIT_INVALID, "client: must be a host");
+        return member || hit_room_attach(self->room, client) || hit_fail_no_memory(input->error);
+    case HIT_INPUT_DETACH:
+        if (member) hit_room_detach(member);
+        return true;
+    case HIT_INPUT_GONE:
+        hit_pointers_remove(&self->clients, client);
+        hit_client_close(client, self->server->now);
+        return true;
+    default: return play_turn(self, input, client, played);
+    }
+}
+
+static bool play_input(hit_playback *self, hit_reader *input, hit_played *played) {
+    if (self->ended) return hit_fail(input->error, HIT_INVALID, "it follows the last record");
+    self->ended = played->kind == HIT_INPUT_END;
+    if (self->ended) return read_text(input, "reason", &played->text);
+    hit_input_kind needed = self->rules ? HIT_INPUT_LEVEL : HIT_INPUT_WORLD;
+    if (self->room ? played->kind <= HIT_INPUT_LEVEL : played->kind != needed)
+        return hit_fail(input->error, HIT_INVALID, "a recording starts with its world and its level, once each");
+    switch (played->kind) {
+    case HIT_INPUT_WORLD: return play_world(self, input);
+    case HIT_INPUT_LEVEL: return play_level(self, input);
+    case HIT_INPUT_STEP: return play_step(self, input, played);
+    default: return play_for_client(self, input, played);
+    }
+}
+
+bool hit_playback_play(hit_playback *self, hit_bytes record, hit_played *played, hit_error *error) {
+    hit_arena_reset(&self->scratch);
+    hit_buffer_clear(&self->replayed);
+    hit_reader input = {record.bytes, record.bytes + record.size, &self->scratch, error}, outcomes = input;
+    if (!hit_reader_skip(&outcomes) || hit_reader_next(&input).kind != HIT_VALUE_ARRAY)
+        return hit_fail(error, HIT_INVALID, "it does not start with a MessagePack array");
+    input.end = outcomes.at;
+    int64_t kind;
+    if (!hit_read_integer(&input, (hit_range){0, HIT_INPUT_KINDS - 1}, &kind)) return hit_fail_within(error, "kind");
+    *played = (hit_played){(hit_input_kind)kind, .recorded = rest_of(&outcomes)};
+    if (!read_seconds(&input, "time", &played->time)) return false;
+    if (played->time < self->server->now) return hit_fail(error, HIT_INVALID, "time: runs backwards");
+    self->server->now = played->time;
+    self->server->work = 0;
+    self->script.pending = played->recorded;
+    if (!play_input(self, &input, played)) return false;
+    hit_outcomes_close(&self->outcomes);
+    played->replayed = (hit_bytes){self->replayed.bytes ? self->replayed.bytes : "", self->replayed.size};
+    return !self->replayed.failed || hit_fail_no_memory(error);
+}

@@ -1,0 +1,21 @@
+// One recording's file. Only the thread that writes recordings calls these, since each may wait for the disk.
+#pragma once
+
+#include "api/record/tape.h"
+
+#include <limits.h>
+
+typedef struct hit_record_file {
+    char stem[NAME_MAX - 32];
+    int descriptor; // -1 unless it is open
+    int failure;    // the errno that ended it, or 0
+    uint32_t checksum;
+} hit_record_file;
+
+// Names it, and no more. Whatever the world is called, the name is a plain one.
+hit_record_file hit_record_file_plan(const char *world, uint64_t number);
+
+// Seals and writes what was taken from a tape. The first call creates the file in `folder`.
+void hit_record_file_write(hit_record_file *file, int folder, hit_tape *taken);
+
+void hit_record_file_close(hit_record_file *file);
