@@ -208,7 +208,7 @@ static void peek(bot *self, double due) {
     const settings *run = &self->swarm->settings;
     size_t first = self->index - self->index % run->per_world;
     size_t count = run->players - first < run->per_world ? run->players - first : run->per_world;
-    const bot *enemy = &self->swarm->bots[first + self->scheme.watched % count];
+    const bot *enemy = &self->swarm->bots[first + (self->index + self->scheme.watched) % count];
     read_snapshots(self, enemy);
     if (enemy == self) return;
     hit_vec3 hidden = bot_eye(enemy), way = hit_sub(hidden, bot_eye(self));

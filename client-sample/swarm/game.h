@@ -10,7 +10,7 @@
 #define EARLY_SHOT 0.1
 #define REWIND_MARGIN 0.05 // past the round trip and the two snapshot intervals
 
-enum { MOST_WEAPONS = 64 };
+enum { MOST_WEAPONS = 64, SHOT_MASK = HIT_LAYER_BODY | HIT_LAYER_SHOTS };
 
 typedef struct weapon {
     const char *name;

@@ -29,14 +29,14 @@ static cause explain_by_events(const shot *fired, verdict drawn, verdict told) {
 }
 
 // Hits come pellet by pellet, nearest first, and each lies on its own pellet's ray.
-static verdict told_of(const hitd_value *hits, const hit_ray *ray, bool only_pellet) {
+static hitd_hit first_hit_on(const hit_ray *ray, const hitd_value *hits, bool only_pellet) {
     for (size_t i = 0; i < hitd_length(hits); i++) {
         hitd_hit hit = hitd_as_hit(hitd_item(hits, i));
         hit_vec3 point = hit_vec(hit.point[0], hit.point[1], hit.point[2]);
         if (only_pellet || hit_distance(point, hit_along(ray->origin, ray->direction, hit.distance)) < SAME_POINT)
-            return hit.entity ? (verdict){hit.entity, hit.hitbox} : (verdict){0};
+            return hit;
     }
-    return (verdict){0};
+    return (hitd_hit){0};
 }
 
 review review_shot(const shot *fired, const hitd_value *result, double now) {
@@ -51,11 +51,12 @@ review review_shot(const shot *fired, const hitd_value *result, double now) {
     for (size_t pellet = 0; pellet < pellets && (found.agreed || found.cause != UNEXPLAINED); pellet++) {
         hit_ray ray = fired->ray;
         hitd_as_numbers(hitd_item(directions, pellet), HIT_XYZ(ray.direction), 3);
-        double wall = terrain_distance(&owner->terrain, &ray, HIT_LAYER_BODY | HIT_LAYER_SHOTS);
-        verdict drawn = judge_shot(&fired->drawn, &ray, wall),
-                told = told_of(hitd_get(result, "hits"), &ray, pellets == 1);
+        double wall = terrain_distance(&owner->terrain, &ray, SHOT_MASK);
+        hitd_hit hit = first_hit_on(&ray, hitd_get(result, "hits"), pellets == 1);
+        verdict drawn = judge_shot(&fired->drawn, &ray, wall), told = {hit.entity, hit.entity ? hit.hitbox : 0};
         if (drawn.entity == told.entity && drawn.hitbox == told.hitbox) continue;
-        found = (review){false, found.clamped, drawn, told};
+        found = (review){false, found.clamped, drawn, told, ray};
+        found.may_be_withheld = owner->game.fog && !moved && !hit.found;
         if (owner->settings.no_rewind)
             found.cause = NOT_REWOUND;
         else if (moved)

@@ -20,6 +20,8 @@ typedef struct shot {
 typedef struct review {
     bool agreed, clamped;
     verdict drawn, told; // of the pellet that differed
+    hit_ray ray;
+    bool may_be_withheld; // the reply says nothing of that pellet, as it would if it struck an enemy whom fog hides
     cause cause;
 } review;
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 enum { SPARE_FILES = 64, RELAY_FILES = 3, PLACES = 64 };
+enum { HISTORY = 3 };        // seconds: the host may look into a shot whose reply was slow
 enum { IDLE_TIMEOUT = 120 }; // the worlds of a swarm that is killed end by themselves
 
 void swarm_world_name(const swarm *self, size_t world, char name[NAME_SIZE]) {
@@ -94,7 +95,7 @@ static bool make_world(swarm *self, hitd_value level, hitd_value rules) {
     swarm_world_name(self, self->world_count, name);
     hitd_value world = HITD_MAP({"world", hitd_text(name)});
     hitd_value fields = HITD_MAP({"world", hitd_text(name)}, {"level", level}, {"rules", rules},
-                                 {"idle_timeout", hitd_integer(IDLE_TIMEOUT)});
+                                 {"history", hitd_integer(HISTORY)}, {"idle_timeout", hitd_integer(IDLE_TIMEOUT)});
     if (!hitd_call(self->host, "world.create", fields, &self->error)) return false;
     if (self->world_count++ == 0) {
         const hitd_value *joined = hitd_call(self->host, "world.join", world, &self->error);

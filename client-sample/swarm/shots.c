@@ -43,6 +43,58 @@ static void count_refusal(const shot *self, const hitd_error *error, double now)
     swarm_complain(owner, "player %zu was refused: %s", self->shooter->index, error->message);
 }
 
+// A verdict that was not the shooter's.
+typedef struct dispute {
+    bot *shooter;
+    review found;
+    double at[3];
+} dispute;
+
+static void settle(const dispute *self) {
+    swarm *owner = self->shooter->swarm;
+    const review *found = &self->found;
+    owner->tally.causes[found->cause]++;
+    if (found->cause != UNEXPLAINED) return;
+    const hit_vec3 *from = &found->ray.origin, *along = &found->ray.direction;
+    swarm_complain(owner,
+                   "unexplained: player %zu drew a hit on %d (hitbox %d), and was told %d (hitbox %d), with "
+                   "origin=%.9g,%.9g,%.9g direction=%.9g,%.9g,%.9g at=%g,%g,%g%s",
+                   self->shooter->index, found->drawn.entity, found->drawn.hitbox, found->told.entity,
+                   found->told.hitbox, from->x, from->y, from->z, along->x, along->y, along->z, self->at[0],
+                   self->at[1], self->at[2], found->clamped ? ", which was clamped without need" : "");
+}
+
+static void take_host_view(void *context, const hitd_value *result, const hitd_error *error) {
+    (void)error;
+    dispute *self = context;
+    self->shooter->awaited--;
+    if (hitd_as_hit(hitd_item(hitd_get(result, "hits"), 0)).entity) self->found.cause = FOGGED;
+    settle(self);
+    free(self);
+}
+
+// Fog hides nothing from the host, so its ray shows whether there was a hit to withhold.
+static bool ask_host(const dispute *open) {
+    swarm *owner = open->shooter->swarm;
+    dispute *self = malloc(sizeof *self);
+    if (!self) return false;
+    *self = *open;
+    char world[NAME_SIZE];
+    swarm_world_name(owner, self->shooter->index / owner->settings.per_world, world);
+    const hit_ray *ray = &self->found.ray;
+    hitd_value shooter = hitd_integer(self->shooter->entity);
+    hitd_value fields = HITD_MAP({"world", hitd_text(world)}, {"origin", hitd_numbers(HIT_XYZ(ray->origin), 3)},
+                                 {"direction", hitd_numbers(HIT_XYZ(ray->direction), 3)},
+                                 {"max_distance", hitd_number(ray->max_distance)}, {"mask", hitd_integer(SHOT_MASK)},
+                                 {"ignore", hitd_array(&shooter, 1)}, {"at", hitd_numbers(self->at, 3)});
+    if (!hitd_request(owner->host, "raycast", fields, take_host_view, self, NULL)) {
+        free(self);
+        return false;
+    }
+    open->shooter->awaited++;
+    return true;
+}
+
 static void count_verdict(const shot *self, const hitd_value *result, double now) {
     swarm *owner = self->shooter->swarm;
     tally *counts = &owner->tally;
@@ -54,16 +106,9 @@ static void count_verdict(const shot *self, const hitd_value *result, double now
     counts->clamped += found.clamped;
     hit_histogram_add(&counts->verdict_ms, 1000 * (now - self->due), 1);
     if (found.agreed) return;
-    counts->causes[found.cause]++;
     *(found.told.entity ? &counts->false_hits : &counts->false_misses) += 1;
-    if (found.cause != UNEXPLAINED) return;
-    const hit_vec3 *from = &self->ray.origin, *along = &self->ray.direction;
-    swarm_complain(owner,
-                   "unexplained: player %zu drew a hit on %d (hitbox %d), and was told %d (hitbox %d), with "
-                   "origin=%.9g,%.9g,%.9g direction=%.9g,%.9g,%.9g at=%g,%g,%g%s",
-                   self->shooter->index, found.drawn.entity, found.drawn.hitbox, found.told.entity, found.told.hitbox,
-                   from->x, from->y, from->z, along->x, along->y, along->z, self->at[0], self->at[1], self->at[2],
-                   found.clamped ? ", which was clamped without need" : "");
+    dispute open = {self->shooter, found, {self->at[0], self->at[1], self->at[2]}};
+    if (found.cause != UNEXPLAINED || !found.may_be_withheld || !ask_host(&open)) settle(&open);
 }
 
 static void take_outcome(void *context, const hitd_value *result, const hitd_error *error) {

@@ -56,6 +56,17 @@ def test_cheaters_gain_nothing(tmp_path):
     assert all(each["attempts"] > 0 for each in report["cheaters"].values())
 
 
+@pytest.mark.parametrize("fog", [True, False])
+def test_a_peeker_finds_sealed_off_enemies_only_without_fog(tmp_path, fog):
+    cells = [{**wall, "center": [wall["center"][0] + x, *wall["center"][1:]]} for x in (0, 20, 40) for wall in room(4)]
+    spawns = [[x, 0, 0] for x in (0, 20, 40)]
+    (tmp_path / "level.json").write_text(json.dumps({"colliders": cells, "spawns": spawns}))
+    (tmp_path / "rules.json").write_text(json.dumps({"fog_of_war": fog, "player": {"health": 1e9}}))
+    files = ["--level", tmp_path / "level.json", "--rules", tmp_path / "rules.json"]
+    report = play("--players", 24, "--per-world", 24, "--cheaters", 24, "--seconds", 2.5, *files)
+    assert (report["cheaters"]["peek"]["gained"] == 0) == fog
+
+
 def test_a_level_without_spawns_and_weapons_of_every_kind(tmp_path):
     floor = {"shape": "box", "center": [100, -1.5, 0], "size": [22, 1, 22]}
     walls = [{**wall, "center": [wall["center"][0] + 100, *wall["center"][1:]]} for wall in room()]
