@@ -19,10 +19,12 @@ static inline hit_quad q_select(hit_int_quad where, hit_quad a, hit_quad b) {
 static inline hit_quad q_min(hit_quad a, hit_quad b) { return _mm_min_ps(a, b); }
 static inline hit_quad q_max(hit_quad a, hit_quad b) { return _mm_max_ps(a, b); }
 static inline unsigned q_bits(hit_int_quad mask) { return (unsigned)_mm_movemask_ps((hit_quad)mask) & 7; }
+static inline bool q_any(hit_int_quad mask) { return _mm_movemask_ps((hit_quad)mask); } // of all four lanes
 #else
 static inline hit_quad q_min(hit_quad a, hit_quad b) { return q_select(a < b, a, b); }
 static inline hit_quad q_max(hit_quad a, hit_quad b) { return q_select(a > b, a, b); }
 static inline unsigned q_bits(hit_int_quad mask) { return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4); }
+static inline bool q_any(hit_int_quad mask) { return mask[0] | mask[1] | mask[2] | mask[3]; }
 #endif
 
 enum { Q_ALL = 7 }; // q_bits, where all three axes are true

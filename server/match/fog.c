@@ -11,20 +11,24 @@ static const double VELOCITY_WINDOW = 0.1, LEAD = 0.15, LONGEST_LEAD = 0.3;
 // still known to a shot that rewinds.
 static const double RECHECK = 0.1, HOLD = 0.4;
 
-// Metres: how far ahead the protocol looks; how much farther a look made before its snapshot may; and by how much a
+// Metres: how far ahead the protocol looks; how far a look made before its snapshot moves anyone on; and by how much a
 // change of velocity must shift where one will be, for such a look to be made again.
-static const double LONGEST_DRIFT = 2, EARLY_DRIFT = 0.4, SWERVE = 0.3;
+static const double LONGEST_DRIFT = 2, EARLY_DRIFT = 0.4, SWERVE = 0.05;
 
 // In pairs of a player and a body.
 enum {
-    MOST_ASKED_AFRESH = 64,  // up to here, every event looks for every player
+    MOST_OF_A_FEW = 64,      // up to here, looks are thorough, and each event has every player look afresh
     MOST_IN_ONE_TICK = 1024, // up to here, a snapshot's tick does all the looking
 };
+
+// The pairs that are looked at again are the hard ones, and cost about this many of the rest.
+enum { SWERVE_COST = 2 };
 
 // What one player has made of the entity in one slot. The ticks are one more than they were, so that 0 is never.
 typedef struct sighting {
     int64_t seen, sought;
     hit_screens screens;
+    bool firmly_hidden;
 } sighting;
 
 // A body as it stands and moves.
@@ -82,11 +86,19 @@ static hit_vec3 mean_velocity(const hit_match *match, const hit_body *body, int6
     return hit_entity_velocity(match->world, body, has_window ? (hit_moment){true, (int64_t)start, now} : HIT_PRESENT);
 }
 
-static mover mover_in(const hit_match *match, int32_t slot) {
+static hit_vec3 drift_of(hit_vec3 velocity, double seconds, double longest) {
+    hit_vec3 drift = hit_scale(velocity, seconds);
+    return hit_dot(drift, drift) > longest * longest ? hit_scale(drift, longest / hit_length(drift)) : drift;
+}
+
+// As it will be in `early` seconds.
+static mover mover_in(const hit_match *match, int32_t slot, double early) {
     hit_entity entity = hit_entity_in(match->world, slot);
     const hit_actor *actor = hit_actor_in(match, slot);
     int64_t since = since_of(actor);
-    return (mover){hit_figure_of(&entity), mean_velocity(match, entity.body, since), actor->team, since, slot};
+    hit_vec3 velocity = mean_velocity(match, entity.body, since);
+    entity.pose.position = hit_add(entity.pose.position, drift_of(velocity, early, EARLY_DRIFT));
+    return (mover){hit_figure_of(&entity), velocity, actor->team, since, slot};
 }
 
 // A player who is about to look.
@@ -95,8 +107,9 @@ typedef struct watcher {
     const hit_player *player;
     hit_buffer *sightings; // NULL for want of memory
     hit_scene scene;
-    hit_vec3 eye, velocity;
-    double lead, early; // seconds: how far ahead it must see, and how long before its snapshot it looks
+    hit_vec3 eye, drift;
+    double lead; // seconds: how far ahead it must see
+    bool swerved;
     int64_t now, since; // as a sighting counts ticks
 } watcher;
 
@@ -112,43 +125,46 @@ static sighting *sighting_in(hit_buffer *sightings, int32_t slot) {
 
 static int64_t now_of(const hit_match *match) { return hit_world_tick(match->world) + 1; }
 
-static watcher watcher_of(const hit_match *match, const hit_player *player) {
+static bool has_swerved(const hit_fog *fog, int32_t slot, hit_vec3 velocity) {
+    const station *stations = (const station *)fog->stations.bytes;
+    return (size_t)slot < station_count(fog) && hit_distance(velocity, stations[slot].last_velocity) * LEAD > SWERVE;
+}
+
+// As it will be in `early` seconds.
+static watcher watcher_of(const hit_match *match, const hit_player *player, double early) {
     const hit_peer *peer = player->member ? player->member->peer : NULL;
     double round_trip = match->real_time && peer && peer->measured ? peer->round_trip : 0;
+    double lead = hit_min(LEAD + round_trip, LONGEST_LEAD);
     int64_t since = since_of(hit_actor_in(match, player->slot));
+    hit_vec3 velocity = mean_velocity(match, hit_entity_in(match->world, player->slot).body, since);
     return (watcher){
         match,
         player,
         sightings_of(match->fog, player),
         hit_world_scene(match->world, HIT_PRESENT),
-        hit_player_eye(match, player),
-        mean_velocity(match, hit_entity_in(match->world, player->slot).body, since),
-        hit_min(LEAD + round_trip, LONGEST_LEAD),
-        .now = now_of(match),
-        .since = since,
+        hit_add(hit_player_eye(match, player), drift_of(velocity, early, EARLY_DRIFT)),
+        drift_of(velocity, lead, LONGEST_DRIFT),
+        lead,
+        has_swerved(match->fog, player->slot, velocity),
+        now_of(match),
+        since,
     };
-}
-
-static hit_vec3 drift_of(const watcher *viewer, hit_vec3 velocity) {
-    double speed = hit_length(velocity);
-    if (speed == 0) return velocity;
-    double distance = hit_min(speed * viewer->lead, LONGEST_DRIFT) + hit_min(speed * viewer->early, EARLY_DRIFT);
-    return hit_scale(velocity, distance / speed);
 }
 
 static bool has_camera(const hit_player *player) { return hit_dot(player->camera, player->camera) > 0; }
 
 static bool look(const watcher *viewer, const mover *enemy, sighting *memory) {
-    hit_glimpse glimpse = {&viewer->scene,  viewer->player->id,
-                           viewer->eye,     drift_of(viewer, viewer->velocity),
-                           &enemy->figure,  drift_of(viewer, enemy->velocity),
-                           &memory->screens};
+    hit_glimpse glimpse = {&viewer->scene,   viewer->player->id,
+                           viewer->eye,      viewer->drift,
+                           &enemy->figure,   drift_of(enemy->velocity, viewer->lead, LONGEST_DRIFT),
+                           &memory->screens, .thorough = pair_count(viewer->match) <= MOST_OF_A_FEW};
     bool seen = hit_glimpses(&glimpse);
     if (!seen && has_camera(viewer->player)) {
         glimpse.eye = hit_add(viewer->eye, viewer->player->camera);
         seen = hit_glimpses(&glimpse);
     }
     memory->sought = viewer->now;
+    memory->firmly_hidden = glimpse.firmly_hidden;
     if (seen) memory->seen = viewer->now;
     hit_fog_tally *total = &viewer->match->fog->total;
     *total = (hit_fog_tally){total->pairs + 1, total->rays + glimpse.rays};
@@ -169,10 +185,10 @@ bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slo
     int64_t now = now_of(match), own_since = since_of(hit_actor_in(match, player->slot));
     int64_t since = since_of(hit_actor_in(match, slot));
     if (is_recent(memory->seen, now, ticks_in(match, HOLD), own_since, since)) return true;
-    bool may_wait = bystander && pair_count(match) > MOST_ASKED_AFRESH;
+    bool may_wait = bystander && pair_count(match) > MOST_OF_A_FEW;
     if (may_wait && is_recent(memory->sought, now, match->snapshot_interval, own_since, since)) return false;
-    watcher viewer = watcher_of(match, player);
-    mover enemy = mover_in(match, slot);
+    watcher viewer = watcher_of(match, player, 0);
+    mover enemy = mover_in(match, slot, 0);
     return look(&viewer, &enemy, memory);
 }
 
@@ -185,11 +201,7 @@ bool hit_fog_shows_point(const hit_match *match, const hit_player *player, hit_v
            (has_camera(player) && hit_sees_point(&scene, hit_add(eye, player->camera), point, &filter));
 }
 
-static bool has_swerved(const station *own, hit_vec3 velocity) {
-    return hit_distance(velocity, own->last_velocity) * LEAD > SWERVE;
-}
-
-static void survey(hit_match *match) {
+static void survey(hit_match *match, double early) {
     hit_fog *fog = match->fog;
     hit_buffer_clear(&fog->movers);
     int32_t slots = hit_entity_slots(match->world);
@@ -202,8 +214,8 @@ static void survey(hit_match *match) {
         if (!hit_actor_in(match, slot)->player && own->sightings.bytes) hit_buffer_free(&own->sightings);
         hit_entity entity = hit_entity_in(match->world, slot);
         if (!entity.body || entity.dead || !(entity.body->def.layers & HIT_LAYER_BODY)) continue;
-        mover body = mover_in(match, slot);
-        body.swerved = has_swerved(own, body.velocity);
+        mover body = mover_in(match, slot, early);
+        body.swerved = has_swerved(fog, slot, body.velocity);
         hit_buffer_append(&fog->movers, &body, sizeof body);
     }
 }
@@ -217,13 +229,12 @@ static bool is_enemy(const hit_match *match, const hit_player *player, const mov
 static void watch(const watcher *viewer, bool in_turn, size_t *spare) {
     const hit_match *match = viewer->match;
     const mover *bodies = (const mover *)match->fog->movers.bytes;
-    bool swerved = has_swerved((const station *)match->fog->stations.bytes + viewer->player->slot, viewer->velocity);
     int64_t recheck = ticks_in(match, RECHECK);
     for (const mover *body = bodies; body < bodies + mover_count(match->fog); body++) {
         sighting *memory = is_enemy(match, viewer->player, body) ? sighting_in(viewer->sightings, body->slot) : NULL;
         if (!memory || is_recent(memory->seen, viewer->now, recheck, viewer->since, body->since)) continue;
         if (!in_turn && is_recent(memory->sought, viewer->now, match->snapshot_interval, viewer->since, body->since)) {
-            if (*spare == 0 || !(swerved || body->swerved)) continue;
+            if (*spare == 0 || memory->firmly_hidden || !(viewer->swerved || body->swerved)) continue;
             --*spare;
         }
         look(viewer, body, memory);
@@ -242,17 +253,17 @@ void hit_fog_step(hit_match *match) {
     int64_t turns = pair_count(match) > MOST_IN_ONE_TICK ? ticks_in(match, RECHECK / 2) : 1;
     if (turns > interval) turns = interval;
     if (wait >= turns || match->players.count == 0) return;
-    survey(match);
+    double early = (double)wait / match->tick_rate;
+    survey(match, early);
     if (match->fog->movers.failed) return;
 
-    size_t spare = MOST_IN_ONE_TICK;
+    size_t spare = pair_count(match) / (size_t)turns / SWERVE_COST;
     for (size_t i = 0; i < match->players.count; i++) {
         const hit_player *player = match->players.items[i];
         // The snapshot's own tick has enough to do, so it is nobody's turn if there are others.
         bool in_turn = turns == 1 || (int64_t)i % (turns - 1) + 1 == wait;
         if (!player->member || (!in_turn && wait > 0)) continue;
-        watcher viewer = watcher_of(match, player);
-        viewer.early = (double)wait / match->tick_rate;
+        watcher viewer = watcher_of(match, player, early);
         watch(&viewer, in_turn, &spare);
     }
     if (wait == 0) note_velocities(match->fog);

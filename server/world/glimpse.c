@@ -8,7 +8,7 @@
 
 #define MARGIN 0.2
 #define ARMS_LENGTH 1.0
-#define STRIDE 0.4
+#define STRIDE 0.2
 // A larger figure is looked at in parts, so that each window's lattice stays fine.
 #define LARGEST_PART 2.4
 
@@ -27,7 +27,7 @@ hit_figure hit_figure_of(const hit_entity *entity) {
                         hit_add(half, hit_splat(HIT_SKIN))};
 }
 
-// One moment of a glimpse.
+// One moment of a glimpse. Screens and the window are from the glimpse's first eye.
 typedef struct look {
     hit_glimpse *glimpse;
     hit_vec3 eye;
@@ -53,19 +53,23 @@ static hit_cover draw(look *at, const hit_screen *screen, hit_screen_id id) {
     return cover;
 }
 
-static void draw_remembered(look *at) {
-    hit_screens screens = *at->glimpse->screens;
+// Returns whether they close the window.
+static bool draw_remembered(look *at) {
+    const hit_glimpse *glimpse = at->glimpse;
+    hit_screens screens = *glimpse->screens;
     for (size_t i = 0; i < HIT_REMEMBERED_SCREENS && screens.ids[i]; i++) {
-        hit_screen screen = hit_level_screen(at->glimpse->scene->level, screens.ids[i]);
-        if (draw(at, &screen, screens.ids[i]) >= HIT_COVERS_THE_REST) return;
+        hit_screen screen = hit_level_screen(glimpse->scene->level, screens.ids[i], glimpse->eye);
+        if (draw(at, &screen, screens.ids[i]) >= HIT_COVERS_THE_REST) return true;
     }
+    return false;
 }
 
 static bool is_clear(look *at, hit_vec3 point) {
-    hit_filter filter = {HIT_LAYER_SIGHT, .spared = {at->glimpse->viewer, at->entity.body->id}};
+    hit_glimpse *glimpse = at->glimpse;
+    hit_filter filter = {HIT_LAYER_SIGHT, .spared = {glimpse->viewer, at->entity.body->id}};
     hit_blocker blocker;
-    at->glimpse->rays++;
-    if (!hit_find_blocker(at->glimpse->scene, at->eye, point, &filter, &blocker)) return true;
+    glimpse->rays++;
+    if (!hit_find_blocker(glimpse->scene, at->eye, point, &filter, glimpse->eye, &blocker)) return true;
     if (blocker.buried)
         at->closed = true;
     else if (blocker.has_screen)
@@ -73,19 +77,23 @@ static bool is_clear(look *at, hit_vec3 point) {
     return false;
 }
 
-// A window's corners are far from the figure, so a line that gets there must also come near a hitbox.
-static bool reaches_figure(look *at, hit_vec3 through) {
-    hit_line line = hit_line_towards(at->eye, through);
+// A window's corners are far from the figure, so a line through it must also come near a hitbox.
+static bool sees_through(look *at, hit_vec3 point) {
+    if (!is_clear(at, point)) return false;
+    hit_line line = hit_line_towards(at->eye, point);
     hit_cast cast = {hit_line_to_local(&at->entity.pose, &line), INFINITY, MARGIN};
     hit_touch touch;
     if (hit_body_cast(at->entity.body, &cast, &touch) < 0) return false;
-    return touch.distance <= hit_distance(at->eye, through) ||
+    return touch.distance <= hit_distance(at->eye, point) ||
            is_clear(at, hit_along(line.origin, line.direction, touch.distance));
 }
 
-static bool sees_center(look *at, size_t hitbox) {
-    hit_vec3 center = hit_entity_center(&at->entity, hitbox);
-    return !hit_window_hides(&at->window, center) && is_clear(at, center);
+// The lattice lets slip what is finer than itself, but a centre counts however narrowly it shows.
+static bool sees_a_center(look *at) {
+    hit_pose pose = {hit_sub(at->entity.pose.position, at->glimpse->eye), at->entity.pose.rotation};
+    for (uint64_t open = hit_window_open_centers(&at->window, at->entity.body, &pose); open; open &= open - 1)
+        if (is_clear(at, hit_entity_center(&at->entity, (size_t)__builtin_ctzll(open)))) return true;
+    return false;
 }
 
 static double distance_to_figure(const look *at, hit_vec3 point) {
@@ -93,13 +101,13 @@ static double distance_to_figure(const look *at, hit_vec3 point) {
 }
 
 static bool sees_part(look *at, hit_vec3 center, hit_vec3 half) {
-    bool in_front = hit_window_open(&at->window, at->eye, center, half);
+    hit_vec3 origin = at->glimpse->eye;
+    bool in_front = hit_window_open(&at->window, hit_sub(at->eye, origin), hit_sub(center, origin), half);
     if (!in_front && distance_to_figure(at, at->eye) <= ARMS_LENGTH) return true;
     at->closed = false;
-    draw_remembered(at);
-    if (!at->closed && sees_center(at, 0)) return true;
-    for (hit_vec3 point; !at->closed && hit_window_take(&at->window, &point);)
-        if (is_clear(at, point) && reaches_figure(at, point)) return true;
+    bool covered = draw_remembered(at);
+    for (hit_vec3 point; !covered && !at->closed && hit_window_take(&at->window, &point);)
+        if (sees_through(at, hit_add(origin, point))) return true;
     at->closed &= in_front;
     return false;
 }
@@ -128,10 +136,8 @@ static bool sees_at(look *at, double share) {
     at->sole = 0;
     if (sees_part(at, center, half)) return true;
     if (at->closed) return false;
-    // The lattice lets slip what is finer than itself, but a centre counts however narrowly it shows.
-    for (size_t i = 1; i < at->entity.body->def.hitbox_count; i++)
-        if (sees_center(at, i)) return true;
-    bool is_large = 2 * hit_largest(half) > LARGEST_PART, seen = is_large && sees_any_part(at, center, half);
+    bool seen = ((share == 0 || glimpse->thorough) && sees_a_center(at)) ||
+                (2 * hit_largest(half) > LARGEST_PART && sees_any_part(at, center, half));
     at->sole = 0;
     return seen;
 }
@@ -142,11 +148,11 @@ bool hit_glimpses(hit_glimpse *glimpse) {
     at.entity = glimpse->figure->entity;
     if (sees_at(&at, 0)) return true;
     double squared = hit_max(hit_dot(glimpse->eye_drift, glimpse->eye_drift), hit_dot(glimpse->drift, glimpse->drift));
-    if (squared == 0) return false;
     hit_screen_id first = at.sole;
-    if (sees_at(&at, 1)) return true;
-    if (first && at.sole == first) return false;
-    for (int stride = 1, strides = (int)ceil(sqrt(squared) / STRIDE - HIT_SLACK); stride < strides; stride++)
+    if (squared > 0 && sees_at(&at, 1)) return true;
+    glimpse->firmly_hidden = first && at.sole;
+    if (!glimpse->thorough || (first && at.sole == first)) return false;
+    for (int stride = 1, strides = (int)ceil(sqrt(squared) / STRIDE); stride < strides; stride++)
         if (sees_at(&at, (double)stride / strides)) return true;
     return false;
 }

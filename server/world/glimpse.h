@@ -25,10 +25,11 @@ typedef struct hit_glimpse {
     const hit_figure *figure;
     hit_vec3 drift;
     hit_screens *screens;
-    size_t rays; // goes up by those cast
+    bool thorough;      // the moments between count too, every 20 cm, and centres count at them all
+    bool firmly_hidden; // set if at each end one screen covers all of the figure
+    size_t rays;        // goes up by those cast
 } hit_glimpse;
 
-// Yes if, at the start of the drifts or at their end, the centre of a hitbox shows, or any part shows through a gap
-// of 20 cm. Moments between are tried every 40 cm. It is only ever yes if some line of sight reaches to within 20 cm
-// of the figure, or the eye comes within 1 m of it.
+// Yes if the centre of a hitbox shows now, or if any part shows through a gap of 20 cm, now or after the drifts.
+// It is only ever yes if some line of sight reaches to within 20 cm of the figure, or the eye comes within 1 m of it.
 bool hit_glimpses(hit_glimpse *glimpse);

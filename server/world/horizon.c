@@ -1,5 +1,6 @@
 #include "world/horizon.h"
 
+#include "geometry/quad.h"
 #include "geometry/tolerance.h"
 
 #include <string.h>
@@ -94,11 +95,26 @@ static inline int sector_of(double bearing) {
     return (int)hit_min(bearing * SECTORS_PER_QUARTER, HIT_HORIZON_SECTORS - 1);
 }
 
-static inline bool may_show(const hit_horizon *horizon, const piece *part) {
-    double nearest = hit_max(part->from.nearness, part->to.nearness) * (1 + 1e-6); // outweighs rounding to float
-    for (int sector = sector_of(part->from.bearing), last = sector_of(part->to.bearing); sector <= last; sector++)
-        if (nearest >= horizon->farthest[sector]) return true;
+// Whether the horizon is as far as that in any of the sectors from `first` to `last`.
+static inline bool reaches_out(const hit_horizon *horizon, int first, int last, double nearness) {
+    hit_quad nearest = q_splat((float)nearness * (1 + 1e-6F)); // outweighs rounding to float
+    for (hit_int_quad sectors = (hit_int_quad){0, 1, 2, 3} + first; first <= last; first += 4, sectors += 4)
+        if (q_any((q_load(horizon->farthest + first) <= nearest) & (sectors <= last))) return true;
     return false;
+}
+
+static inline bool may_show(const hit_horizon *horizon, const piece *part) {
+    return reaches_out(horizon, sector_of(part->from.bearing), sector_of(part->to.bearing),
+                       hit_max(part->from.nearness, part->to.nearness));
+}
+
+bool hit_horizon_may_show_disc(const hit_horizon *horizon, hit_point2 center, double radius) {
+    double clearance = fabs(center.x) + fabs(center.z) - M_SQRT2 * radius;
+    if (clearance < radius) return true;
+    // A bearing changes by no more than 1 / (|x| + |z|) a metre.
+    double nearness = 1 / clearance, bearing = hit_bearing(center), aside = radius * nearness;
+    return bearing < aside || bearing + aside >= HIT_FULL_TURN ||
+           reaches_out(horizon, sector_of(bearing - aside), sector_of(bearing + aside), nearness);
 }
 
 bool hit_horizon_may_show(const hit_horizon *horizon, hit_point2 a, hit_point2 b) {
@@ -243,7 +259,12 @@ static void survey(hit_horizon *horizon) {
         double at_start = nearness_at(span->wall, from), at_end = nearness_at(span->wall, span->end);
         float least = (float)hit_min(at_start, at_end), *sector = &horizon->farthest[sector_of(from)];
         *sector = least < *sector ? least : *sector;
-        for (const float *last = &horizon->farthest[sector_of(span->end)]; sector < last;) *++sector = least;
+        // It writes four at a time, and those past its end are the next span's to write over.
+        hit_quad four = q_splat(least);
+        const float *last = &horizon->farthest[sector_of(span->end)];
+        do {
+            memcpy(sector + 1, &four, sizeof four);
+        } while ((sector += 4) < last);
 
         hit_point2 a = hit_scale2(on_diamond(from), 1 / at_start), b = hit_scale2(on_diamond(span->end), 1 / at_end);
         low = (hit_point2){hit_min(low.x, hit_min(a.x, b.x)), hit_min(low.z, hit_min(a.z, b.z))};

@@ -40,8 +40,8 @@ typedef struct hit_horizon {
     hit_arena *scratch;
     double radius;
     hit_spans settled, added, spare;
-    float farthest[HIT_HORIZON_SECTORS]; // the least settled nearness in each
-    hit_point2 low, high;                // bounds of the settled region
+    float farthest[HIT_HORIZON_SECTORS + 4]; // the least settled nearness in each; the last four are slack
+    hit_point2 low, high;                    // bounds of the settled region
 } hit_horizon;
 
 // It sees `fov` radians about `facing`; all round if that is a full turn. False for want of memory.
@@ -53,6 +53,9 @@ void hit_horizon_add(hit_horizon *horizon, hit_point2 a, hit_point2 b);
 bool hit_horizon_may_show(const hit_horizon *horizon, hit_point2 a, hit_point2 b);
 // Whether any of that wall is in the settled region or on its border. It adds the spans that it tried to `steps`.
 bool hit_horizon_shows(const hit_horizon *horizon, hit_point2 a, hit_point2 b, size_t *steps);
+
+// A quick answer that errs towards yes, for all that lies in a disc.
+bool hit_horizon_may_show_disc(const hit_horizon *horizon, hit_point2 center, double radius);
 
 // Merges in the walls added. Those that it then hides cost little, so settle the near before adding the far.
 void hit_horizon_settle(hit_horizon *horizon);

@@ -7,15 +7,29 @@
 #include "world/level_parts.h"
 #include "world/search.h"
 
-// An id is the index of a face or a box, and below that which of these it is.
+// An id is the index of a face or a box, above 8 bits that say how a screen is made of it.
 enum {
-    ONE_FACE = 1,
-    FACE_AND_NEXT,
-    BOX_SIDE, // and the five after it
-    KIND_BITS = 4,
+    INDEX_SHIFT = 8,
+    KIND_MASK = 0xf0,
+    ONE_FACE = 0x10,
+    FACE_AND_NEXT = 0x20, // with two bits each for the corner that the other face lacks
+    BOX_SIDE = 0x30,      // with which side
 };
 
-static hit_screen box_side(const hit_box *box, int side) {
+typedef struct panel {
+    hit_vec3 corners[4];
+} panel;
+
+static inline hit_screen screen_of(const panel *flat, hit_vec3 origin) {
+    hit_vec3 a = hit_sub(flat->corners[0], origin), b = hit_sub(flat->corners[1], origin);
+    hit_vec3 c = hit_sub(flat->corners[2], origin), d = hit_sub(flat->corners[3], origin);
+    return (hit_screen){{(float)a.x, (float)b.x, (float)c.x, (float)d.x},
+                        {(float)a.y, (float)b.y, (float)c.y, (float)d.y},
+                        {(float)a.z, (float)b.z, (float)c.z, (float)d.z},
+                        q_of(hit_cross(hit_sub(c, a), hit_sub(d, b)))};
+}
+
+static panel box_side(const hit_box *box, int side) {
     static const double signs[][2] = {{1, 1}, {1, -1}, {-1, -1}, {-1, 1}};
     hit_vec3 edges[3];
     for (int i = 0; i < 3; i++) {
@@ -24,10 +38,10 @@ static hit_screen box_side(const hit_box *box, int side) {
         edges[i] = hit_rotate(box->rotation, half);
     }
     hit_vec3 middle = hit_along(box->center, edges[0], side % 2 ? -1 : 1);
-    hit_screen screen;
+    panel flat;
     for (int i = 0; i < 4; i++)
-        screen.corners[i] = hit_along(hit_along(middle, edges[1], signs[i][0]), edges[2], signs[i][1]);
-    return screen;
+        flat.corners[i] = hit_along(hit_along(middle, edges[1], signs[i][0]), edges[2], signs[i][1]);
+    return flat;
 }
 
 static int side_facing(const hit_box *box, hit_vec3 normal) {
@@ -38,33 +52,20 @@ static int side_facing(const hit_box *box, hit_vec3 normal) {
 
 static bool same_point(hit_vec3 a, hit_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 
-// The four corners of a face and the next, if they share an edge.
-static bool join_faces(const hit_faces *faces, uint32_t first, hit_screen *screen) {
-    hit_triangle one = hit_face_triangle(faces, first), other = hit_face_triangle(faces, first + 1);
-    const hit_vec3 ours[] = {one.a, one.b, one.c}, theirs[] = {other.a, other.b, other.c};
-    int shared = 0, ours_alone = 3, theirs_alone = 3;
-    for (int i = 0; i < 3; i++) {
-        for (int j = 0; j < 3; j++) {
-            if (!same_point(ours[i], theirs[j])) continue;
-            shared++;
-            ours_alone -= i;
-            theirs_alone -= j;
-        }
-    }
-    if (shared != 2) return false;
-    *screen =
-        (hit_screen){{ours[(ours_alone + 2) % 3], ours[ours_alone], ours[(ours_alone + 1) % 3], theirs[theirs_alone]}};
-    return true;
+static inline panel face_panel(const hit_faces *faces, hit_screen_id id) {
+    static const uint8_t before[] = {2, 0, 1}, after[] = {1, 2, 0};
+    const hit_face *face = &faces->items[id >> INDEX_SHIFT];
+    uint32_t alone = id & 3, last = face->corners[after[alone]];
+    uint32_t fourth = (id & KIND_MASK) == FACE_AND_NEXT ? face[1].corners[id >> 2 & 3] : last;
+    return (panel){{faces->vertices[face->corners[before[alone]]], faces->vertices[face->corners[alone]],
+                    faces->vertices[last], faces->vertices[fourth]}};
 }
 
-// Most walls are quads, which come as two triangles in a row.
-static bool make_a_quad(const hit_faces *faces, uint32_t first, hit_screen *screen) {
-    if (first + 1 >= faces->count || faces->items[first].collider != faces->items[first + 1].collider ||
-        !join_faces(faces, first, screen))
-        return false;
-    const hit_vec3 *corners = screen->corners;
+static bool is_flat_and_convex(const panel *quad) {
+    const hit_vec3 *corners = quad->corners;
     hit_vec3 normal = hit_triangle_normal(&(hit_triangle){corners[0], corners[1], corners[2]});
-    if (fabs(hit_dot(normal, hit_sub(corners[3], corners[0]))) > HIT_SLACK * hit_length(normal)) return false;
+    double height = hit_dot(normal, hit_sub(corners[3], corners[0]));
+    if (height * height > HIT_SLACK * HIT_SLACK * hit_dot(normal, normal)) return false;
     for (int i = 1; i < 4; i++) {
         hit_triangle turn = {corners[i], corners[(i + 1) % 4], corners[(i + 2) % 4]};
         if (hit_dot(hit_triangle_normal(&turn), normal) < 0) return false;
@@ -72,24 +73,40 @@ static bool make_a_quad(const hit_faces *faces, uint32_t first, hit_screen *scre
     return true;
 }
 
-hit_screen hit_level_screen(const hit_level *level, hit_screen_id id) {
-    uint32_t index = id >> KIND_BITS;
-    int kind = (int)(id % (1 << KIND_BITS));
-    if (kind >= BOX_SIDE) return box_side(&level->contents.colliders[index].shape.box, kind - BOX_SIDE);
-    hit_screen screen;
-    if (kind == FACE_AND_NEXT && join_faces(&level->faces, index, &screen)) return screen;
-    hit_triangle triangle = hit_face_triangle(&level->faces, index);
-    return (hit_screen){{triangle.a, triangle.b, triangle.c, triangle.c}};
+// Most walls are quads, which come as two triangles in a row. 0 if this face and the next make none.
+static hit_screen_id quad_from(const hit_faces *faces, uint32_t first) {
+    if (first + 1 >= faces->count || faces->items[first].collider != faces->items[first + 1].collider) return 0;
+    const uint32_t *ours = faces->items[first].corners, *theirs = faces->items[first + 1].corners;
+    uint32_t shared = 0, ours_alone = 3, theirs_alone = 3;
+    for (uint32_t i = 0; i < 3; i++) {
+        for (uint32_t j = 0; j < 3; j++) {
+            if (!same_point(faces->vertices[ours[i]], faces->vertices[theirs[j]])) continue;
+            shared++;
+            ours_alone -= i;
+            theirs_alone -= j;
+        }
+    }
+    if (shared != 2) return 0;
+    hit_screen_id id = first << INDEX_SHIFT | FACE_AND_NEXT | theirs_alone << 2 | ours_alone;
+    panel quad = face_panel(faces, id);
+    return is_flat_and_convex(&quad) ? id : 0;
 }
 
-static hit_screen square(hit_vec3 center, hit_vec3 to_corner, hit_vec3 normal) {
+hit_screen hit_level_screen(const hit_level *level, hit_screen_id id, hit_vec3 origin) {
+    panel flat = (id & KIND_MASK) == BOX_SIDE
+                     ? box_side(&level->contents.colliders[id >> INDEX_SHIFT].shape.box, (int)(id & 7))
+                     : face_panel(&level->faces, id);
+    return screen_of(&flat, origin);
+}
+
+static panel square(hit_vec3 center, hit_vec3 to_corner, hit_vec3 normal) {
     hit_vec3 across = hit_cross(normal, to_corner);
-    return (hit_screen){
+    return (panel){
         {hit_add(center, to_corner), hit_add(center, across), hit_sub(center, to_corner), hit_sub(center, across)}};
 }
 
 // A square inside the solid, which a line that enters it at `point` goes through.
-static hit_screen square_within(const hit_shape *solid, hit_vec3 point, hit_vec3 direction) {
+static panel square_within(const hit_shape *solid, hit_vec3 point, hit_vec3 direction) {
     if (solid->kind == HIT_PRISM) {
         const hit_prism *prism = &solid->prism;
         double room = hit_polygon_nearest(prism->points, prism->point_count, (hit_point2){point.x, point.z}).distance;
@@ -106,6 +123,7 @@ static hit_screen square_within(const hit_shape *solid, hit_vec3 point, hit_vec3
 typedef struct blocker_search {
     hit_search search;
     hit_sight_line sight;
+    hit_vec3 origin;
     hit_blocker *blocker;
 } blocker_search;
 
@@ -119,14 +137,17 @@ static void try_solid(hit_search *search, int32_t collider, const hit_shape *sol
     blocker->buried = hit_solid_nearest(solid, sight->line.origin, 0).distance < -HIT_SLACK;
     blocker->has_screen = entry.distance < INFINITY;
     if (!blocker->has_screen) return;
+    panel flat;
     if (solid->kind == HIT_BOX) {
         int side = side_facing(&solid->box, entry.normal);
-        blocker->screen = box_side(&solid->box, side);
-        if (collider >= 0) blocker->id = (uint32_t)collider << KIND_BITS | (uint32_t)(BOX_SIDE + side);
+        flat = box_side(&solid->box, side);
+        bool has_id = collider >= 0 && (uint32_t)collider <= UINT32_MAX >> INDEX_SHIFT;
+        if (has_id) blocker->id = (uint32_t)collider << INDEX_SHIFT | BOX_SIDE | (uint32_t)side;
     } else {
         hit_vec3 point = hit_along(sight->line.origin, sight->line.direction, entry.distance);
-        blocker->screen = square_within(solid, point, sight->line.direction);
+        flat = square_within(solid, point, sight->line.direction);
     }
+    blocker->screen = screen_of(&flat, ((blocker_search *)search)->origin);
 }
 
 static void try_triangle(hit_search *search, int32_t collider, const hit_triangle *triangle) {
@@ -136,15 +157,11 @@ static void try_triangle(hit_search *search, int32_t collider, const hit_triangl
     hit_blocker *blocker = ((blocker_search *)search)->blocker;
     const hit_faces *faces = &search->scene->level->faces;
     uint32_t face = search->face;
+    blocker->id = quad_from(faces, face);
+    if (!blocker->id && face > 0) blocker->id = quad_from(faces, face - 1);
+    if (!blocker->id) blocker->id = face << INDEX_SHIFT | ONE_FACE;
+    blocker->screen = hit_level_screen(search->scene->level, blocker->id, ((blocker_search *)search)->origin);
     blocker->has_screen = true;
-    if (make_a_quad(faces, face, &blocker->screen)) {
-        blocker->id = face << KIND_BITS | FACE_AND_NEXT;
-    } else if (face > 0 && make_a_quad(faces, face - 1, &blocker->screen)) {
-        blocker->id = (face - 1) << KIND_BITS | FACE_AND_NEXT;
-    } else {
-        blocker->id = face << KIND_BITS | ONE_FACE;
-        blocker->screen = hit_level_screen(search->scene->level, blocker->id);
-    }
 }
 
 static void try_entity(hit_search *search, hit_motion motion) {
@@ -155,11 +172,14 @@ static void try_entity(hit_search *search, hit_motion motion) {
     }
 }
 
-bool hit_find_blocker(const hit_scene *scene, hit_vec3 from, hit_vec3 to, const hit_filter *filter,
+bool hit_find_blocker(const hit_scene *scene, hit_vec3 from, hit_vec3 to, const hit_filter *filter, hit_vec3 origin,
                       hit_blocker *blocker) {
     hit_sight_line sight = {hit_line_towards(from, to), hit_distance(from, to)};
     blocker_search search = {
-        {{sight.line, hit_splat(0), sight.length}, scene, filter, try_solid, try_triangle, try_entity}, sight, blocker};
+        {{sight.line, hit_splat(0), sight.length}, scene, filter, try_solid, try_triangle, try_entity},
+        sight,
+        origin,
+        blocker};
     blocker->id = 0;
     blocker->buried = false;
     hit_search_level(&search.search);

@@ -1,10 +1,13 @@
 // Screens: flat, convex pieces of what blocks sight. One that covers a view proves it blocked, with no more rays.
 #pragma once
 
+#include "geometry/quad.h"
 #include "world/query.h"
 
+// Its points are from an origin near it, so that floats are fine enough.
 typedef struct hit_screen {
-    hit_vec3 corners[4]; // in order round it; a triangle has its last twice
+    hit_quad x, y, z; // a lane for each corner, in order round it; a triangle has its last twice
+    hit_quad normal;  // any length; towards the side from which they run anticlockwise
 } hit_screen;
 
 // Names a screen that is part of the level, and so lasts. 0 names none.
@@ -18,7 +21,7 @@ typedef struct hit_blocker {
 } hit_blocker;
 
 // As hit_sees_point, the other way about, and saying what blocks.
-bool hit_find_blocker(const hit_scene *scene, hit_vec3 from, hit_vec3 to, const hit_filter *filter,
+bool hit_find_blocker(const hit_scene *scene, hit_vec3 from, hit_vec3 to, const hit_filter *filter, hit_vec3 origin,
                       hit_blocker *blocker);
 
-hit_screen hit_level_screen(const hit_level *level, hit_screen_id id);
+hit_screen hit_level_screen(const hit_level *level, hit_screen_id id, hit_vec3 origin);

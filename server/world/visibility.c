@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_RING 12.0
+#define FIRST_RING 14.0
 #define RING_GROWTH 2.0
 // An eye on a surface is moved this far clear of it.
 #define STEP_OFF (3 * HIT_ON_SURFACE)
@@ -129,8 +129,16 @@ static bool may_raise_horizon(hit_section *section, hit_point2 a, hit_point2 b) 
     return true;
 }
 
+// Most of what a search brings is hidden, and for a box that is cheaper to find out than its walls are.
+static bool is_hidden_box(const viewer *view, const hit_shape *solid) {
+    const hit_box *box = &solid->box;
+    if (solid->kind != HIT_BOX || box->rotation.x != 0 || box->rotation.z != 0) return false;
+    return !hit_horizon_may_show_disc(&view->horizon, hit_flatten(hit_sub(box->center, view->section.eye)),
+                                      hit_length2(hit_flatten(box->size)) / 2);
+}
+
 static void cut(viewer *view, const hit_shape *solid) {
-    if (spend(view, cost_of(solid))) hit_section_solid(&view->section, solid);
+    if (spend(view, cost_of(solid)) && !is_hidden_box(view, solid)) hit_section_solid(&view->section, solid);
 }
 
 static void cut_solid(hit_search *search, int32_t collider, const hit_shape *solid) {

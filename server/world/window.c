@@ -1,14 +1,25 @@
 #include "world/window.h"
 
 #include "geometry/tolerance.h"
+#include "world/body.h"
 
 // The widest at which a square lattice has a point in every circle 20 cm across.
 #define SPACING 0.14
 #define LEAST_DEPTH 0.05
 
-enum { COLUMNS_AT_ONCE = 8 };
+static const hit_int_quad lanes = {0, 1, 2, 3};
 
-static int points_across(double half) { return (int)hit_min(2 * half / SPACING + 2, HIT_WINDOW_POINTS); }
+static inline float dot(hit_quad a, hit_quad b) {
+    hit_quad products = a * b;
+    return products[0] + products[1] + products[2];
+}
+
+static inline hit_quad dot_each(hit_quad x, hit_quad y, hit_quad z, hit_quad v) {
+    return x * v[0] + y * v[1] + z * v[2];
+}
+static inline hit_quad next_lanes(hit_quad q) { return __builtin_shufflevector(q, q, 1, 2, 3, 0); }
+
+static int points_across(double half) { return (int)hit_min(half * (2 / SPACING) + 2, HIT_WINDOW_POINTS); }
 
 bool hit_window_open(hit_window *window, hit_vec3 eye, hit_vec3 center, hit_vec3 half) {
     hit_vec3 way = hit_sub(center, eye);
@@ -19,92 +30,90 @@ bool hit_window_open(hit_window *window, hit_vec3 eye, hit_vec3 center, hit_vec3
     double width = hit_dot(half, hit_abs(right)), height = hit_dot(half, hit_abs(up));
     double depth = distance - hit_dot(half, hit_abs(ahead));
 
-    window->eye = eye;
-    window->ahead = hit_scale(ahead, hit_max(depth, LEAST_DEPTH));
-    window->right = hit_scale(right, width);
-    window->up = hit_scale(up, height);
+    window->eye = q_of(eye);
+    window->ahead = q_of(hit_scale(ahead, hit_max(depth, LEAST_DEPTH)));
+    window->right = q_of(hit_scale(right, width));
+    window->up = q_of(hit_scale(up, height));
     window->columns = points_across(width);
     window->rows = points_across(height);
     window->shadow_count = 0;
-    for (int i = 0; i < window->columns; i++) window->open[i] = UINT32_MAX >> (HIT_WINDOW_POINTS - window->rows);
+    for (int i = 0; 4 * i < window->columns; i++)
+        window->open[i] = (lanes + 4 * i < window->columns) & ((1 << window->rows) - 1);
     return depth >= LEAST_DEPTH;
 }
 
-// Sets a side of the shadow to where the way from the eye, dotted with `normal`, is at least `offset`. Returns by how
-// much the window's worst corner passes; and has `misses` say if even its best one fails.
-static inline double set_side(const hit_window *window, hit_shadow *shadow, int side, hit_vec3 normal, double offset,
-                              bool *misses) {
-    double base = shadow->base[side] = hit_dot(normal, window->ahead) - offset;
-    double per_x = shadow->per_x[side] = hit_dot(normal, window->right);
-    double per_y = shadow->per_y[side] = hit_dot(normal, window->up);
-    *misses |= base + fabs(per_x) + fabs(per_y) < 0;
-    return base - fabs(per_x) - fabs(per_y);
+// Where each side of a shadow crosses the columns, in rows: it bounds them from below or from above.
+typedef struct crossings {
+    hit_quad floor, ceiling, per_column;
+} crossings;
+
+static inline crossings crossings_of(const hit_window *window, const hit_shadow *shadow) {
+    float half_rows = (float)(window->rows - 1) / 2;
+    // An upright side is taken to lean, by too little to matter. The last term keeps a side of no length finite.
+    hit_quad lean = q_max(q_abs(shadow->per_y), q_abs(shadow->per_x) * 1e-3F + q_abs(shadow->base) * 1e-6F + 1e-20F);
+    hit_quad scale = -half_rows / q_signed(lean, shadow->per_y);
+    hit_quad start = half_rows + scale * (shadow->base - shadow->per_x);
+    hit_int_quad binds = shadow->base < q_abs(shadow->per_x) + q_abs(shadow->per_y);
+    return (crossings){q_select(binds & (scale < 0), start, q_splat(-INFINITY)),
+                       q_select(binds & (scale > 0), start, q_splat(INFINITY)),
+                       scale * shadow->per_x * (2 / (float)(window->columns - 1))};
 }
 
-// The rows that the shadow covers in each of several columns run from `first` to just before `end`.
-static void shade(const hit_window *window, const hit_shadow *shadow, int column, int first[COLUMNS_AT_ONCE],
-                  int end[COLUMNS_AT_ONCE]) {
-    float low[COLUMNS_AT_ONCE], high[COLUMNS_AT_ONCE], rows = (float)window->rows;
-    for (int i = 0; i < COLUMNS_AT_ONCE; i++) {
-        low[i] = -1;
-        high[i] = rows - 1;
+// The bits of the rows up to `row`, which is from -1 on. It makes the power of two from a float's exponent.
+static inline hit_int_quad rows_up_to(hit_quad row) {
+    return q_truncate((hit_quad)((q_truncate(row + 1) + 127) << 23)) - 1;
+}
+
+static inline hit_int_quad shaded_rows(const crossings *sides, hit_quad columns, hit_quad last_row) {
+    hit_quad low = q_splat(-1), high = last_row;
+    for (int side = 0; side < 4; side++) {
+        hit_quad rise = columns * sides->per_column[side];
+        low = q_max(low, rise + sides->floor[side]);
+        high = q_min(high, rise + sides->ceiling[side]);
     }
-    double half_rows = (window->rows - 1) / 2.0, x_step = 2.0 / (window->columns - 1);
-    for (int side = 0; side < HIT_SHADOW_SIDES; side++) {
-        double base = shadow->base[side], per_x = shadow->per_x[side], per_y = shadow->per_y[side];
-        if (base >= fabs(per_x) + fabs(per_y)) continue;
-        // The row at which this side crosses each column. An upright side is taken to lean, by too little to matter.
-        double scale = -half_rows / copysign(hit_max(fabs(per_y), 1e-3 * fabs(per_x)), per_y);
-        float start = (float)(half_rows + scale * (base + per_x * (column * x_step - 1)));
-        float step = (float)(scale * per_x * x_step);
-        float below = signbit(per_y) ? -INFINITY : start, above = signbit(per_y) ? start : INFINITY;
-        for (int i = 0; i < COLUMNS_AT_ONCE; i++) {
-            float floor = below + step * (float)i, ceiling = above + step * (float)i;
-            low[i] = floor > low[i] ? floor : low[i];
-            high[i] = ceiling < high[i] ? ceiling : high[i];
+    return rows_up_to(q_max(high, q_splat(-1))) & ~rows_up_to(q_min(low, last_row));
+}
+
+// `beyond`, unless NULL, is a further shadow that a point must be in too.
+static hit_cover close_shaded(hit_window *window, const hit_shadow *shadow, const hit_shadow *beyond) {
+    crossings sides = crossings_of(window, shadow);
+    hit_quad last_row = q_splat((float)window->rows - 1);
+    hit_int_quad closed = {0}, left = {0};
+    for (int i = 0; 4 * i < window->columns; i++) {
+        hit_quad columns = q_from_ints(lanes + 4 * i);
+        hit_int_quad shaded = shaded_rows(&sides, columns, last_row);
+        if (beyond) {
+            crossings plane = crossings_of(window, beyond);
+            shaded &= shaded_rows(&plane, columns, last_row);
         }
+        closed |= window->open[i] & shaded;
+        left |= window->open[i] &= ~shaded;
     }
-    for (int i = 0; i < COLUMNS_AT_ONCE; i++) {
-        first[i] = (int)((low[i] < rows - 1 ? low[i] : rows - 1) + 1);
-        end[i] = (int)((high[i] > -1 ? high[i] : -1) + 1);
-    }
+    return !q_any(closed != 0) ? HIT_COVERS_NOTHING : q_any(left != 0) ? HIT_COVERS_SOME : HIT_COVERS_THE_REST;
 }
 
-static hit_cover close_shaded(hit_window *window, const hit_shadow *shadow) {
-    uint32_t closed = 0, left = 0;
-    for (int column = 0; column < window->columns; column += COLUMNS_AT_ONCE) {
-        int first[COLUMNS_AT_ONCE], end[COLUMNS_AT_ONCE];
-        shade(window, shadow, column, first, end);
-        for (int i = 0; i < COLUMNS_AT_ONCE && column + i < window->columns; i++) {
-            uint32_t shaded = (uint32_t)(UINT64_MAX << first[i] & ~(UINT64_MAX << end[i]));
-            closed |= window->open[column + i] & shaded;
-            left |= window->open[column + i] &= ~shaded;
-        }
-    }
-    return !closed ? HIT_COVERS_NOTHING : left ? HIT_COVERS_SOME : HIT_COVERS_THE_REST;
-}
-
+// A point is hidden if it is within the planes from the eye to the screen's edges, and beyond the screen's own.
 hit_cover hit_window_draw(hit_window *window, const hit_screen *screen) {
-    hit_vec3 corners[4];
-    for (int i = 0; i < 4; i++) corners[i] = hit_sub(screen->corners[i], window->eye);
-    hit_vec3 normal = hit_cross(hit_sub(corners[2], corners[0]), hit_sub(corners[3], corners[1]));
-    double height = hit_dot(normal, corners[0]), winding = copysign(1, height);
-    if (height * height <= HIT_SLACK * HIT_SLACK * hit_dot(normal, normal)) return HIT_COVERS_NOTHING;
+    hit_quad x = screen->x - window->eye[0], y = screen->y - window->eye[1], z = screen->z - window->eye[2];
+    float height = dot(screen->normal, (hit_quad){x[0], y[0], z[0]}), winding = copysignf(1, height);
+    // Crossing with the edges, and not with the next corners, spares a small, far screen the loss of its digits.
+    hit_quad along_x = (next_lanes(x) - x) * winding, along_y = (next_lanes(y) - y) * winding;
+    hit_quad along_z = (next_lanes(z) - z) * winding;
+    hit_quad in_x = y * along_z - z * along_y, in_y = z * along_x - x * along_z, in_z = x * along_y - y * along_x;
+    hit_shadow shadow = {dot_each(in_x, in_y, in_z, window->ahead), dot_each(in_x, in_y, in_z, window->right),
+                         dot_each(in_x, in_y, in_z, window->up)};
+    hit_quad spread = q_abs(shadow.per_x) + q_abs(shadow.per_y);
+    if (q_any(shadow.base < -spread)) return HIT_COVERS_NOTHING;
+    if (height * height <= HIT_SLACK * HIT_SLACK * dot(screen->normal, screen->normal)) return HIT_COVERS_NOTHING;
 
-    // A point is in the shadow if it is beyond the screen's plane, and within the planes from the eye to its edges.
-    hit_shadow *shadow = &window->shadows[window->shadow_count];
-    bool misses = false;
-    double worst = set_side(window, shadow, 4, hit_scale(normal, winding), fabs(height), &misses);
-    for (int i = 0; i < 4; i++) {
-        hit_vec3 inwards = hit_scale(hit_cross(corners[i], corners[(i + 1) % 4]), winding);
-        worst = hit_min(worst, set_side(window, shadow, i, inwards, 0, &misses));
-    }
-    if (misses) return HIT_COVERS_NOTHING;
-    if (worst >= 0) return HIT_COVERS_ALL;
-    hit_cover cover = close_shaded(window, shadow);
-    // The last place is always left for the next to be worked out in.
-    if (cover != HIT_COVERS_NOTHING && window->shadow_count + 1 < HIT_KEPT_SHADOWS) window->shadow_count++;
-    return cover;
+    hit_quad normal = screen->normal * winding;
+    float base = dot(normal, window->ahead) - fabsf(height);
+    float per_x = dot(normal, window->right), per_y = dot(normal, window->up);
+    if (base < fabsf(per_x) + fabsf(per_y))
+        return close_shaded(window, &shadow, &(hit_shadow){q_splat(base), q_splat(per_x), q_splat(per_y)});
+    if (!q_any(shadow.base < spread)) return HIT_COVERS_ALL;
+    if (window->shadow_count < HIT_KEPT_SHADOWS) window->shadows[window->shadow_count++] = shadow;
+    return close_shaded(window, &shadow, NULL);
 }
 
 // The bit that is set nearest to halfway between the lowest and the highest, or above that.
@@ -116,26 +125,32 @@ static int middle_bit(uint32_t bits) {
 // From the middle of what is open, where a blocker is likeliest to cover much of it.
 bool hit_window_take(hit_window *window, hit_vec3 *point) {
     uint32_t columns = 0;
-    for (int i = 0; i < window->columns; i++) columns |= (uint32_t)(window->open[i] != 0) << i;
+    for (int i = 0; i < window->columns; i++) columns |= (uint32_t)(window->open[i / 4][i % 4] != 0) << i;
     if (!columns) return false;
-    int column = middle_bit(columns), row = middle_bit(window->open[column]);
-    window->open[column] &= ~(1U << row);
-    *point = hit_along(hit_add(window->eye, window->ahead), window->right, 2.0 * column / (window->columns - 1) - 1);
-    *point = hit_along(*point, window->up, 2.0 * row / (window->rows - 1) - 1);
+    int column = middle_bit(columns), row = middle_bit((uint32_t)window->open[column / 4][column % 4]);
+    window->open[column / 4][column % 4] &= ~(1 << row);
+    float x = 2 * (float)column / (float)(window->columns - 1) - 1, y = 2 * (float)row / (float)(window->rows - 1) - 1;
+    *point = q_vec(window->eye + window->ahead + window->right * x + window->up * y);
     return true;
 }
 
-bool hit_window_hides(const hit_window *window, hit_vec3 point) {
-    hit_vec3 way = hit_sub(point, window->eye);
-    double share = hit_dot(window->ahead, window->ahead) / hit_dot(way, window->ahead);
-    if (!(share > 0 && share <= 1)) return false;
-    double x = share * hit_dot(way, window->right) / hit_dot(window->right, window->right);
-    double y = share * hit_dot(way, window->up) / hit_dot(window->up, window->up);
-    for (const hit_shadow *shadow = window->shadows; shadow < window->shadows + window->shadow_count; shadow++) {
-        double worst = INFINITY;
-        for (int i = 0; i < HIT_SHADOW_SIDES; i++)
-            worst = hit_min(worst, shadow->base[i] + shadow->per_x[i] * x + shadow->per_y[i] * y);
-        if (worst >= 0) return true;
+static hit_quad own_axis(const hit_pose *pose, hit_quad axis) {
+    return q_of(hit_unrotate(pose->rotation, q_vec(axis / dot(axis, axis))));
+}
+
+uint64_t hit_window_open_centers(const hit_window *window, const hit_body *body, const hit_pose *pose) {
+    // The window is taken into the body's own space, which is cheaper than bringing each centre out.
+    hit_quad eye = q_of(hit_to_local(pose, q_vec(window->eye)));
+    hit_quad ahead = own_axis(pose, window->ahead), right = own_axis(pose, window->right);
+    hit_quad up = own_axis(pose, window->up);
+    uint64_t open = 0;
+    for (size_t i = 0; i < body->def.hitbox_count; i++) {
+        hit_quad way = q_of(hit_kept(body)->spheres[i].center) - eye;
+        float depth = dot(way, ahead), x = dot(way, right), y = dot(way, up);
+        bool hidden = false;
+        for (const hit_shadow *shadow = window->shadows; shadow < window->shadows + window->shadow_count; shadow++)
+            hidden |= !q_any(shadow->base * depth + shadow->per_x * x + shadow->per_y * y < 0);
+        open |= (uint64_t)(!hidden || depth < 1) << i;
     }
-    return false;
+    return open;
 }

@@ -126,13 +126,13 @@ static hit_vec3 surface_point(const hit_entity *entity, test_random *random) {
     return hit_to_world(&entity->pose, hit_along(core, out, shape->capsule.radius));
 }
 
-// A centre shows, or a ball of 20 cm gets from the eye to the surface, now or in 0.15 s.
+// A centre shows; or a ball of 20 cm gets from the eye to the surface, now or in 0.15 s.
 static bool must_know(test_runners *runners, const hit_scene *scene, test_runner *viewer, test_runner *enemy) {
     const hit_match *match = &runners->match;
     hit_vec3 eye = hit_player_eye(match, viewer->member->player);
     hit_entity entity = hit_entity_in(match->world, enemy->member->player->slot);
     for (int moment = 0; moment < 2; moment++) {
-        if (hit_sees_entity(scene, eye, &entity, &level_only)) return true;
+        if (moment == 0 && hit_sees_entity(scene, eye, &entity, &level_only)) return true;
         for (int i = 0; i < SURFACE_POINTS; i++) {
             hit_vec3 point = surface_point(&entity, &runners->random), way = hit_sub(point, eye);
             hit_ray ball = {eye, hit_unit_or(way, hit_vec(0, 1, 0)), hit_length(way), 0.1};
