@@ -100,12 +100,48 @@ static void play_bot(demo *self) {
               tick);
 }
 
+static void play_polygon(demo *self) {
+    spawn(self, GUARD, "guard", 0, 20);
+    spawn(self, BYSTANDER, "bystander", 8, 20);
+    const hitd_value *result = demo_ask(self, "visibility origin=0,1,0 direction=0,0,1 fov=1 radius=25 tolerance=0.5");
+    const hitd_value *polygon = hitd_get(result, "polygon"), *entities = hitd_get(result, "entities");
+    int wall_corners = 0;
+    for (size_t i = 0; i < hitd_length(polygon); i++) {
+        double point[2] = {0};
+        hitd_as_numbers(hitd_item(polygon, i), point, 2);
+        wall_corners += demo_near(fabs(point[0]), 2) && demo_near(point[1], 10);
+    }
+    demo_tell(self, wall_corners == 2, "The cone of a torch is a polygon of %zu points, %d of them the wall's corners.",
+              hitd_length(polygon), wall_corners);
+    demo_tell(self, hitd_length(entities) == 1 && hitd_as_integer(hitd_item(entities, 0), 0) == BYSTANDER,
+              "It lights the bystander, and leaves the guard in the wall's shadow.");
+}
+
+static void play_fog(demo *self) {
+    int32_t id = 0;
+    hitd_client *alice = demo_add_player(self, "Alice", &id);
+    spawn(self, GUARD, "guard", 0, 20);
+    demo_tell(self, true, "A guard runs out from behind the wall at 6 m/s. Fog of war keeps him from Alice's client.");
+    int known = 0, seen = 0;
+    for (int tick = 3; tick <= TICK_RATE && !seen; tick += 3) {
+        run_guard(self, 0.1 * (tick - 3), 20, 3);
+        if (!known && hitd_length(hitd_get(demo_do(self, "player.fog id=%d", id), "hidden")) == 0) known = tick;
+        const hitd_value *sight = demo_do(self, "line_of_sight from=%d to=%d", id, GUARD);
+        if (hitd_as_boolean(hitd_get(sight, "visible"), false)) seen = tick;
+    }
+    demo_tell(self, known > 3 && known < seen, "She is first sent him at tick %d, and he rounds the corner at tick %d.",
+              known, seen);
+    hitd_close(alice);
+}
+
 const scene demo_scenes[] = {
     {"A ray", "manual", play_ray},
     {"A blocked line of sight", "manual", play_sight},
     {"A shot that misses now, and hits when rewound", "manual", play_rewind},
     {"An arcing rocket, with splash", "manual", play_rocket},
     {"A locked missile", "manual", play_missile},
+    {"A visibility polygon", "manual", play_polygon},
+    {"An enemy who appears as it rounds a corner", "manual", play_fog},
     {"A bot that gets past a pillar", "manual", play_bot},
     {"Two players on UDP, whom the server believes about nothing", "realtime", play_two_players},
     {0},

@@ -281,7 +281,7 @@ bool hit_visibility(const hit_scene *scene, const hit_visibility_def *def, const
     return true;
 }
 
-size_t hit_region_triangles(const hit_region *region, hit_vec3 origin, int32_t *indices) {
+size_t hit_region_triangles(const hit_region *region, hit_vec3 origin, int64_t *indices) {
     size_t count = 0;
     for (size_t i = 0; i < region->point_count; i++) {
         size_t next = (i + 1) % region->point_count;
@@ -290,8 +290,8 @@ size_t hit_region_triangles(const hit_region *region, hit_vec3 origin, int32_t *
         // The edge of a shadow points at the origin, and so makes no triangle.
         if (hit_cross2(a, b) <= EDGE_ON * (hit_length2(a) + hit_length2(b))) continue;
         indices[count++] = 0;
-        indices[count++] = (int32_t)next + 1;
-        indices[count++] = (int32_t)i + 1;
+        indices[count++] = (int64_t)next + 1;
+        indices[count++] = (int64_t)i + 1;
     }
     return count;
 }

@@ -8,8 +8,16 @@ typedef struct hit_visibility_limits {
     size_t points, steps;
 } hit_visibility_limits;
 
-#define HIT_VISIBILITY_LIMITS ((hit_visibility_limits){.points = 1 << 16, .steps = 1 << 20})
-#define HIT_PLAYER_VISIBILITY_LIMITS ((hit_visibility_limits){.points = 1 << 12, .steps = 1 << 15})
+enum {
+    HIT_MAX_POLYGON_POINTS = 1 << 16,
+    HIT_MAX_POLYGON_STEPS = 1 << 20,
+    HIT_MAX_PLAYER_POLYGON_POINTS = 1 << 12,
+    HIT_MAX_PLAYER_POLYGON_STEPS = 1 << 15,
+};
+
+#define HIT_VISIBILITY_LIMITS ((hit_visibility_limits){HIT_MAX_POLYGON_POINTS, HIT_MAX_POLYGON_STEPS})
+#define HIT_PLAYER_VISIBILITY_LIMITS \
+    ((hit_visibility_limits){HIT_MAX_PLAYER_POLYGON_POINTS, HIT_MAX_PLAYER_POLYGON_STEPS})
 
 typedef struct hit_visibility_def {
     hit_vec3 origin;          // the cut is 1 mm above it
@@ -34,4 +42,4 @@ bool hit_visibility(const hit_scene *scene, const hit_visibility_def *def, const
 
 // A fan that covers the region, as indices into the origin followed by its points; each triangle faces up.
 // `indices` has room for three a point. Returns how many it wrote.
-size_t hit_region_triangles(const hit_region *region, hit_vec3 origin, int32_t *indices);
+size_t hit_region_triangles(const hit_region *region, hit_vec3 origin, int64_t *indices);

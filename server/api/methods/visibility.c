@@ -55,7 +55,7 @@ bool hit_find_visibility(hit_call *call, void *given) {
     visibility_result *result = call->result;
     *result = (visibility_result){{region.points, region.point_count}, {region.entities, region.entity_count}};
     if (!fields->triangles) return true;
-    int32_t *indices = hit_arena_take(call->scratch, 3 * region.point_count, sizeof *indices);
+    int64_t *indices = hit_arena_take(call->scratch, 3 * region.point_count, sizeof *indices);
     if (!indices) return hit_fail_no_memory(call->error);
     result->triangles = (hit_list){indices, hit_region_triangles(&region, def->origin, indices)};
     result->has_triangles = true;
@@ -84,8 +84,8 @@ static const hit_field result_table[] = {
      .doc = "By growing atan2(z, x) about the origin; a cone's starts with the origin. Empty inside a solid."},
     {HIT_FIELD(visibility_result, entities, list), HIT_LIST_OF(id),
      .doc = "Those, of any layer, with part of a hitbox's cut in the region; ascending."},
-    {HIT_FIELD(visibility_result, triangles, list), HIT_GIVEN(visibility_result, has_triangles),
-     HIT_LIST_OF(id, .range = {0, INT32_MAX}), .doc = "Three indices each, into `[origin] + polygon`. They face up."},
+    {HIT_FIELD(visibility_result, triangles, list), HIT_GIVEN(visibility_result, has_triangles), HIT_LIST_OF(integer),
+     .doc = "Three indices each, into `[origin] + polygon`. They face up."},
     {0},
 };
 const hit_table hit_visibility_result_table = {NULL, result_table, sizeof(visibility_result)};

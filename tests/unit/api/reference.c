@@ -4,6 +4,7 @@
 #include "match/rules.h"
 #include "protocol/json.h"
 #include "world/grid.h"
+#include "world/visibility.h"
 
 #include <float.h>
 
@@ -176,6 +177,10 @@ static void write_limits(FILE *out) {
         {"A player's queries", HIT_PLAYER_QUERY_RATE, " a second", "429"},
         {"`error` events to a player", HIT_PLAYER_ERROR_RATE, " a second", "not sent"},
         {"The `radius` of a player's `raycast`", HIT_MAX_PLAYER_SWEEP, " m", "403"},
+        {"Points in a `visibility` polygon", HIT_MAX_POLYGON_POINTS, "", "413"},
+        {"Points in a player's", HIT_MAX_PLAYER_POLYGON_POINTS, "", "413"},
+        {"Steps in one `visibility`, each about a thing or a wall", HIT_MAX_POLYGON_STEPS, "", "413"},
+        {"Steps in a player's", HIT_MAX_PLAYER_POLYGON_STEPS, "", "413"},
         {"A player's `data`", HIT_MAX_PLAYER_DATA, " bytes", "413"},
         {"Nesting of `data` and `state`", HIT_MAX_DATA_DEPTH, "", "413"},
         {"Text, such as a name", HIT_MAX_NAME, " bytes", "400"},

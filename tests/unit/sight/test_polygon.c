@@ -51,7 +51,7 @@ static void assert_in_order(hit_region view, hit_vec3 origin) {
 }
 
 static void assert_fan_covers(hit_region view, hit_vec3 origin) {
-    int32_t *indices = malloc((3 * view.point_count + 1) * sizeof *indices);
+    int64_t *indices = malloc((3 * view.point_count + 1) * sizeof *indices);
     double covered = 0;
     for (size_t i = 0, count = hit_region_triangles(&view, origin, indices); i < count; i += 3) {
         hit_point2 corners[] = {hit_flatten(origin), view.points[indices[i + 1] - 1], view.points[indices[i + 2] - 1]};
