@@ -57,6 +57,20 @@ hit_actor *hit_actor_of(const hit_match *match, const hit_body *body) {
     return present && present->serial == body->serial ? hit_actor_in(match, body->slot) : NULL;
 }
 
+static hit_body_def reshape(hit_body_def body, const hit_actor_def *def) {
+    if (def->name) body.name = def->name;
+    if (def->has_layers) body.layers = def->layers;
+    if (def->hitboxes.items) {
+        body.hitboxes = def->hitboxes.items;
+        body.hitbox_count = def->hitboxes.count;
+    }
+    if (def->eye_height) {
+        body.has_eye = true;
+        body.eye_height = *def->eye_height;
+    }
+    return body;
+}
+
 int32_t hit_actor_spawn(hit_match *match, const hit_actor_def *def, hit_error *error) {
     if (!hit_array_reach(&match->actors, (size_t)hit_entity_slots(match->world), sizeof(hit_actor))) {
         hit_fail_no_memory(error);
@@ -64,7 +78,7 @@ int32_t hit_actor_spawn(hit_match *match, const hit_actor_def *def, hit_error *e
     }
     looks copy;
     if (!copy_looks(def, &copy, error)) return HIT_NO_SLOT;
-    hit_body_def body = {def->name, def->hitboxes.items, def->hitboxes.count, def->layers};
+    hit_body_def body = reshape((hit_body_def){.layers = def->layers}, def);
     int32_t slot = hit_entity_spawn(match->world, def->id, &body, &def->pose, error);
     if (slot == HIT_NO_SLOT) {
         free_looks(copy);
@@ -84,15 +98,9 @@ int32_t hit_actor_spawn(hit_match *match, const hit_actor_def *def, hit_error *e
 }
 
 static bool update_body(hit_match *match, int32_t slot, const hit_actor_def *def, hit_error *error) {
-    if (!def->name && !def->hitboxes.items && !def->has_layers) return true;
-    hit_body_def body = hit_entity_in(match->world, slot).body->def;
-    bool renamed = differs(def->name, body.name);
-    if (def->name) body.name = def->name;
-    if (def->has_layers) body.layers = def->layers;
-    if (def->hitboxes.items) {
-        body.hitboxes = def->hitboxes.items;
-        body.hitbox_count = def->hitboxes.count;
-    }
+    if (!def->name && !def->hitboxes.items && !def->has_layers && !def->eye_height) return true;
+    hit_body_def before = hit_entity_in(match->world, slot).body->def, body = reshape(before, def);
+    bool renamed = differs(def->name, before.name);
     if (!hit_entity_update(match->world, slot, &body, error)) return false;
     hit_actor_in(match, slot)->changed |= renamed;
     return true;
@@ -139,10 +147,10 @@ void hit_actor_remove(hit_match *match, int32_t slot) {
     match->last_removal = match->tick + 1;
 }
 
-hit_vec3 hit_actor_eye(const hit_match *match, const hit_entity *entity) {
-    const hit_actor *actor = hit_actor_of(match, entity->body);
-    if (actor && actor->player) return hit_stance_eye(actor->player->stance, entity->pose.position);
-    return hit_entity_center(entity, 0);
+hit_vec3 hit_actor_eye(const hit_entity *entity) {
+    const hit_body_def *body = &entity->body->def;
+    if (!body->has_eye) return hit_entity_center(entity, 0);
+    return hit_add(entity->pose.position, hit_vec(0, body->eye_height, 0));
 }
 
 void hit_actors_free(hit_match *match) {

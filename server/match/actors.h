@@ -35,6 +35,7 @@ typedef struct hit_actor_def {
     hit_bytes state;
     hit_pose pose;
     hit_list hitboxes;
+    const double *eye_height; // a player's
     hit_team team;
     double health;
     bool has_position, has_rotation, has_layers, has_health, teleport;
@@ -57,7 +58,7 @@ void hit_actor_teleport(hit_match *match, int32_t slot);
 // A player's entity goes by hit_player_remove.
 void hit_actor_remove(hit_match *match, int32_t slot);
 
-// Where it looks from: a player's eye, or else its first hitbox's centre.
-hit_vec3 hit_actor_eye(const hit_match *match, const hit_entity *entity);
+// Where an entity of any moment looks from: a player's eye, or else its first hitbox's centre.
+hit_vec3 hit_actor_eye(const hit_entity *entity);
 
 void hit_actors_free(hit_match *match);

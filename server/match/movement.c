@@ -41,7 +41,8 @@ void hit_player_set_speeds(const hit_match *match, hit_player *player, hit_speed
 
 bool hit_player_set_stance(hit_match *match, hit_player *player, const hit_stance *stance, hit_error *error) {
     if (stance == player->stance) return true;
-    if (!hit_actor_update(match, player->slot, &(hit_actor_def){.hitboxes = stance->hitboxes}, error)) return false;
+    hit_actor_def shape = {.hitboxes = stance->hitboxes, .eye_height = &stance->eye_height};
+    if (!hit_actor_update(match, player->slot, &shape, error)) return false;
     hit_actor_in(match, player->slot)->changed = true;
     player->stance = stance;
     settle(match, player);

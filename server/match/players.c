@@ -68,6 +68,7 @@ static bool embody(hit_match *match, hit_player *player, const hit_player_def *d
         .name = def->name,
         .pose = {pick_spawn(match), HIT_NO_ROTATION},
         .hitboxes = rules->standing.hitboxes,
+        .eye_height = &rules->standing.eye_height,
         .layers = HIT_LAYER_BODY,
         .team = def->team,
         .health = rules->health,

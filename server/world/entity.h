@@ -22,6 +22,8 @@ typedef struct hit_body_def {
     const hit_hitbox *hitboxes;
     size_t hitbox_count; // from 1 to HIT_MAX_HITBOXES
     uint32_t layers;
+    bool has_eye;
+    double eye_height; // above its origin
 } hit_body_def;
 
 // An entity as it was for a run of ticks. A pointer to one lasts until that entity is next updated or removed,

@@ -122,6 +122,17 @@ def test_a_stance_has_its_own_body_eye_and_speed(server, host):
     assert player.call("raycast", direction=[0, 1, 0])["hits"][0]["distance"] == near(0.4)
 
 
+def test_a_player_of_the_past_looks_from_the_eye_that_it_had(server, host):
+    host.world(box([1, 0, -5], [2, 1.2, 5]), rules={"player": {"stances": {"crouch": CROUCH}}})
+    player, beyond = add_player(server, host, ORIGIN), [5, 1.6, 0]
+    standing = host.step()
+    player.call("move", position=ORIGIN, stance="crouch")
+    crouching = host.step()
+    assert [host.sees(player.entity, beyond, at=at) for at in (standing, crouching, None)] == [True, False, False]
+    host.call("player.kick", id=player.entity)
+    assert host.sees(player.entity, beyond, at=standing)
+
+
 def test_leaving_heals_nobody_and_lingering_ends(server, host):
     name = host.world(rules={"linger": 1})
     player = add_player(server, host, ORIGIN)

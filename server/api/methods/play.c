@@ -112,7 +112,7 @@ static bool fire_entity(hit_call *call, void *given) {
     if (shot.slot == HIT_NO_SLOT || !check_aim(fields, shot.weapon, call->error) || !take_gun(call, &shot))
         return false;
     hit_entity shooter = hit_entity_in(match->world, shot.slot);
-    shot.origin = fields->has_origin ? fields->origin : hit_actor_eye(match, &shooter);
+    shot.origin = fields->has_origin ? fields->origin : hit_actor_eye(&shooter);
     return shoot(call, &shot, &fields->at);
 }
 
