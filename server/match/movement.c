@@ -24,14 +24,23 @@ static void earn(const hit_match *match, hit_allowance *allowance, double second
     allowance->speed = next_speed;
 }
 
-// Credits the time gone by at the speeds that held in it, and goes on at the player's present ones.
+static double fastest_factor(const hit_player_rules *rules) {
+    const hit_stance *stances = rules->stances.items;
+    double fastest = rules->standing.speed_factor;
+    for (size_t i = 0; i < rules->stances.count; i++) fastest = hit_max(fastest, stances[i].speed_factor);
+    return fastest;
+}
+
+// Credits the time gone by at the speeds that held in it, and goes on at the player's present ones. A slow stance
+// earns less but keeps as much, since the move that ends it may be one of those that the network is holding back.
 static void settle(const hit_match *match, hit_player *player) {
     hit_motion *motion = &player->motion;
-    double seconds = match->clock.now - motion->earned_until;
-    motion->earned_until = match->clock.now;
-    earn(match, &motion->level, seconds, player->speeds.max_speed * player->stance->speed_factor);
+    double seconds = match->clock.now - motion->earned_until, fastest = fastest_factor(&match->rules->player);
+    earn(match, &motion->level, seconds * motion->pace, player->speeds.max_speed * fastest);
     earn(match, &motion->rise, seconds, player->speeds.max_rise);
     earn(match, &motion->fall, seconds, player->speeds.max_fall);
+    motion->earned_until = match->clock.now;
+    motion->pace = player->stance->speed_factor / fastest;
 }
 
 void hit_player_set_speeds(const hit_match *match, hit_player *player, hit_speeds speeds) {

@@ -8,7 +8,7 @@ enum { HIT_TRAIL_POINTS = 128 };
 // Metres that may still be moved along one axis.
 typedef struct hit_allowance {
     double left;
-    double speed;                      // at which it grows
+    double speed;                      // at which it grows, at most
     double former_speed, former_until; // what was earned at a higher speed lasts for a while
 } hit_allowance;
 
@@ -20,6 +20,7 @@ typedef struct hit_trail_point {
 typedef struct hit_motion {
     hit_allowance level, rise, fall;
     double earned_until;
+    double pace; // the share of `level.speed` that its stance has
     int64_t epoch, seq;
     bool has_seq;
     size_t trail_count; // since it was last placed; the ring holds the newest

@@ -107,7 +107,7 @@ def test_a_boost_is_honest_and_so_is_its_end(server, host):
     assert reasons(player) == ["speed"]
 
 
-def test_a_stance_has_its_own_body_eye_and_speed(server, host):
+def test_a_stance_has_its_own_body_and_eye(server, host):
     host.world(box([1, 1.2, -5], [9, 2, 5]), rules={"player": {"stances": {"crouch": CROUCH}}})
     player = add_player(server, host, ORIGIN)
     host.step()
@@ -115,11 +115,34 @@ def test_a_stance_has_its_own_body_eye_and_speed(server, host):
     player.call("move", position=ORIGIN, stance="crouch")
     host.step(60)
     assert host.ray([0, 1.6, -9], Z) is None and host.ray([0, 1.6, -9], Z, at=1)["hitbox_name"] == "head"
-    player.call("move", position=[2.1, 0, 0])
     player.call("move", position=[1.9, 0, 0])
     player.call("move", position=[1.9, 0, 0], stance="stand")
-    assert reasons(player) == ["speed", "wall"]
+    assert reasons(player) == ["wall"]
     assert player.call("raycast", direction=[0, 1, 0])["hits"][0]["distance"] == near(0.4)
+
+
+@pytest.mark.parametrize("flickers", [False, True])
+def test_a_stance_bounds_the_sustained_speed(server, host, flickers):
+    host.world(rules={"player": {"stances": {"crouch": CROUCH}}})
+    player = add_player(server, host, ORIGIN)
+    player.call("move", position=[4, 0, 0], stance="crouch")
+    for x in range(5, 9):
+        host.step(15)
+        if flickers:
+            player.call("move", position=[x - 1, 0, 0], stance="stand")
+        player.call("move", position=[x + 0.01, 0, 0])
+        player.call("move", position=[x, 0, 0], stance="crouch")
+        assert reasons(player) == ["speed"] and place(host, player) == near([x, 0, 0])
+
+
+def test_standing_up_in_a_bunch_of_late_moves_is_honest(server, host):
+    host.world(rules={"player": {"stances": {"crouch": CROUCH}}})
+    player = add_player(server, host, ORIGIN)
+    player.call("move", position=ORIGIN, stance="crouch")
+    host.step(120)
+    for tick in range(1, 31):
+        player.call("move", position=[8 * tick / 60, 0, 0], stance="stand")
+    assert reasons(player) == []
 
 
 def test_a_player_of_the_past_looks_from_the_eye_that_it_had(server, host):
