@@ -29,13 +29,37 @@ static bool next_contact(const hit_scene *scene, hit_ray ray, hit_filter filter,
     return true;
 }
 
-// How thick the cover is that starts at `entry`, found by looking back from `most` metres in; 0 if it is thicker.
-static double thickness(const hit_scene *scene, hit_vec3 entry, hit_vec3 direction, double most) {
-    if (most <= 0) return 0;
-    hit_ray back = {hit_along(entry, direction, most + CLEARANCE), hit_negate(direction), most};
+static bool is_sheet(const hit_scene *scene, const hit_contact *contact) {
+    return !contact->body && hit_level_contents(scene->level)->colliders[contact->collider].shape.kind == HIT_MESH;
+}
+
+// A mesh has no inside, so it is cover as far as the next face.
+static double sheet_thickness(const hit_scene *scene, const hit_contact *entry, hit_vec3 direction, double most) {
+    hit_ray onward = {hit_along(entry->point, direction, CLEARANCE), direction, most};
     hit_contact far_side;
-    if (!hit_raycast(scene, &back, &cover, &far_side) || far_side.distance == 0) return 0;
-    return most + CLEARANCE - far_side.distance;
+    return hit_raycast(scene, &onward, &cover, &far_side) && is_sheet(scene, &far_side) ? CLEARANCE + far_side.distance
+                                                                                        : 0;
+}
+
+// It looks back from `most` metres in, past whatever else lies behind the solid.
+static double solid_thickness(const hit_scene *scene, const hit_contact *entry, hit_vec3 direction, double most,
+                              hit_arena *scratch) {
+    hit_ray back = {hit_along(entry->point, direction, most + CLEARANCE), hit_negate(direction), most};
+    hit_contacts behind = hit_raycast_all(scene, &back, &cover, scratch);
+    for (size_t i = 0; i < behind.count; i++) {
+        const hit_contact *side = &behind.items[i];
+        if (side->body != entry->body || side->collider != entry->collider) continue;
+        return side->distance > 0 ? most + CLEARANCE - side->distance : 0;
+    }
+    return 0;
+}
+
+// How thick the cover is that starts at `entry`; 0 if that is more than `most`.
+static double thickness(const hit_scene *scene, const hit_contact *entry, hit_vec3 direction, double most,
+                        hit_arena *scratch) {
+    if (most <= 0) return 0;
+    if (is_sheet(scene, entry)) return sheet_thickness(scene, entry, direction, most);
+    return solid_thickness(scene, entry, direction, most, scratch);
 }
 
 static double falloff_at(const hit_falloff *falloff, double distance) {
@@ -50,7 +74,7 @@ static void insert_ascending(int32_t *ids, size_t count, int32_t id) {
 }
 
 size_t hit_trace_pellet(const hit_scene *scene, const hit_weapon *weapon, int32_t shooter, hit_vec3 origin,
-                        hit_vec3 direction, hit_touch touches[HIT_MAX_TOUCHES]) {
+                        hit_vec3 direction, hit_arena *scratch, hit_touch touches[HIT_MAX_TOUCHES]) {
     int32_t pierced[HIT_MAX_PIERCED];
     hit_filter filter = {HIT_SHOT_MASK, pierced, .spared = {shooter}};
     double start = 0, damage = weapon->damage, cover_left = weapon->penetration.cover;
@@ -71,7 +95,7 @@ size_t hit_trace_pellet(const hit_scene *scene, const hit_weapon *weapon, int32_
             continue;
         }
         bool may_pass = count - filter.ignore_count <= HIT_MAX_PIERCED;
-        double depth = may_pass ? thickness(scene, contact->point, direction, cover_left) : 0;
+        double depth = may_pass ? thickness(scene, contact, direction, cover_left, scratch) : 0;
         if (depth == 0) break;
         touches[count - 1].passed = true;
         cover_left -= depth;

@@ -13,4 +13,4 @@ typedef struct hit_touch {
 
 // Fills in `touches`, nearest first, and returns how many there are.
 size_t hit_trace_pellet(const hit_scene *scene, const hit_weapon *weapon, int32_t shooter, hit_vec3 origin,
-                        hit_vec3 direction, hit_touch touches[HIT_MAX_TOUCHES]);
+                        hit_vec3 direction, hit_arena *scratch, hit_touch touches[HIT_MAX_TOUCHES]);

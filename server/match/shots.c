@@ -95,8 +95,8 @@ static bool scan(hit_match *match, const hit_shot *shot, const hit_attack *attac
     double lengths[HIT_MAX_PELLETS];
     for (size_t i = 0; i < directions.count; i++) {
         hit_vec3 direction = ((const hit_vec3 *)directions.items)[i];
-        size_t more =
-            hit_trace_pellet(&scene, shot->weapon, attack->credit.shooter, shot->origin, direction, touches + count);
+        size_t more = hit_trace_pellet(&scene, shot->weapon, attack->credit.shooter, shot->origin, direction, scratch,
+                                       touches + count);
         count += more;
         bool stopped = more > 0 && !touches[count - 1].passed;
         lengths[i] = stopped ? touches[count - 1].contact.distance : shot->weapon->range;

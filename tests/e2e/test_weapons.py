@@ -106,6 +106,17 @@ def test_penetration_spends_cover_and_bodies(armed, host):
     assert [len(shoot(player, way)["hits"]) for way in (Z, [-1, 0, 0])] == [1, 1]
 
 
+@pytest.mark.parametrize("panel", ["box", "sheets", "door"])
+@pytest.mark.parametrize("back_wall_end", [3.1, 9])
+def test_cover_is_measured_apart_from_what_lies_behind_it(armed, host, panel, back_wall_end):
+    level = {"box": [wall(2, -1, 2.1, 1)], "sheets": [sheet(2, -1, 2, 1), sheet(2.1, -1, 2.1, 1)], "door": []}[panel]
+    player = armed(*level, wall(3, -1, back_wall_end, 1), penetration={"cover": 2, "bodies": 1})
+    if panel == "door":
+        host.call("entity.spawn", position=ORIGIN, hitboxes=[wall(2, -1, 2.1, 1)], layers=13)
+    host.ball([2.5, 1.6, 0], radius=0.2)
+    assert [hit["distance"] for hit in shoot(player)["hits"]] == near([2, 2.3, 3])
+
+
 def test_a_swing_is_wide_and_short_and_passes_no_wall(armed, host):
     player = armed(sheet(-5, -0.15, 5, -0.15), kind="melee")
     target = host.ball(ORIGIN, radius=0.1, health=100)
