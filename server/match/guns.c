@@ -52,5 +52,8 @@ double hit_gun_reload(const hit_match *match, hit_gun *gun, const hit_weapon *we
 }
 
 void hit_guns_refill(const hit_match *match, hit_actor *actor) {
-    for (size_t i = 0; actor->guns && i < match->rules->weapons.count; i++) actor->guns[i].spent = 0;
+    for (size_t i = 0; actor->guns && i < match->rules->weapons.count; i++) {
+        hit_gun *gun = &actor->guns[i];
+        *gun = (hit_gun){gun->reloading ? hit_min(gun->ready, match->clock.now) : gun->ready};
+    }
 }

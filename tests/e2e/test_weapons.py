@@ -138,6 +138,15 @@ def test_a_magazine_empties_and_reloads(armed, host):
     assert player.call("reload", weapon="gun")["wait"] == near(1.1)
 
 
+def test_a_new_life_waits_for_no_reload(armed, host):
+    player = armed(magazine=2, reload=60)
+    shoot(player)
+    player.call("reload", weapon="gun")
+    for health in (0, 100):
+        host.call("entity.update", id=player.entity, health=health)
+    assert shoot(player)["ammo"] == 1
+
+
 def test_a_grenade_falls_as_gravity_says(armed, host):
     player = armed(box([-99, -1, -99], [99, 0, 99]), kind="projectile", speed=10, gravity=3.2)
     shoot(player)
