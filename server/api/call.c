@@ -150,36 +150,38 @@ static void write_result(const hit_call *call) {
     }
 }
 
-// The world that a failed call is about, however little of it could be read; or NULL.
-static const char *world_at_fault(const hit_call *call, hit_reader params) {
-    if (call->match) return call->match->name;
+// Reads one field of a failed call, however little of the rest could be read.
+static bool salvage(hit_reader params, const hit_field *field, void *value) {
     hit_error ignored;
     params.error = &ignored;
     hit_value fields = hit_reader_next(&params).kind == HIT_VALUE_ARRAY ? hit_reader_next(&params) : (hit_value){0};
     for (size_t i = 0; fields.kind == HIT_VALUE_MAP && i < fields.size; i++) {
         hit_value key = hit_reader_next(&params);
-        const char *world;
         if (key.kind != HIT_VALUE_STRING) break;
-        if (!is_named(world_field.name, (hit_bytes){key.bytes, key.size})) {
-            hit_reader_skip(&params);
-        } else if (world_field.type->read(&params, &world_field, &world)) {
-            return world;
-        }
+        if (is_named(field->name, (hit_bytes){key.bytes, key.size})) return field->type->read(&params, field, value);
+        hit_reader_skip(&params);
     }
+    return false;
+}
+
+// The world that a failed call is about, or NULL.
+static const char *world_at_fault(const hit_call *call, const hit_reader *params) {
+    if (call->match) return call->match->name;
+    const char *world;
+    if (salvage(*params, &world_field, (void *)&world)) return world;
     const hit_member *member = sole_member(call->client);
     return member ? member->match->name : NULL;
 }
 
 static void write_error_event(const hit_call *call, hit_bytes name, const hit_reader *params) {
+    static const hit_field tag_field = {"tag", .type = &hit_type_integer};
     hit_client *client = call->client;
     if (!client->peer.hears_events || !keeps_pace(client, &client->errors, HIT_PLAYER_ERROR_RATE)) return;
     hit_error printable;
     hit_fail(&printable, 0, "%.*s", (int)name.size, name.bytes ? name.bytes : "");
-    hit_error_event event = {{.tag = call->cause.tag, .has_tag = call->cause.sender != 0},
-                             printable.text,
-                             call->error->text,
-                             call->error->code};
-    if (client->peer.role == HIT_HOST) event.head.world = world_at_fault(call, *params);
+    hit_error_event event = {.method = printable.text, .message = call->error->text, .code = call->error->code};
+    event.head.has_tag = salvage(*params, &tag_field, &event.head.tag);
+    if (client->peer.role == HIT_HOST) event.head.world = world_at_fault(call, params);
     hit_event_pack(&client->outbox.stream, &hit_on_error, &event.head);
 }
 

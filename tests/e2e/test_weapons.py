@@ -250,3 +250,10 @@ def test_a_rules_file_rules_the_default_world():
         rules = server.connect("player").call("world.join")["rules"]
         assert rules["player"]["health"] == 600 and "rifle" not in rules["weapons"]
         server.connect("host").call("world.create", world="copy", rules=rules)
+
+
+def test_a_tag_comes_back_however_early_a_shot_fails(armed):
+    player = armed()
+    for tag, fields in enumerate([{"direction": ORIGIN}, {"world": "default"}, {"weapon": "bow"}]):
+        player.send([2, "fire", [{"weapon": "gun", "direction": X, **fields, "tag": tag}]])
+    assert [(error["tag"], error["code"]) for error in player.take("error")] == [(0, 400), (1, 403), (2, 404)]
