@@ -98,6 +98,7 @@ hit_player *hit_player_create(hit_match *match, const hit_peer *peer, const hit_
         return NULL;
     }
     player->origin = peer->serial;
+    player->granted_team = def->team;
     hit_pointers_add(&match->players, player);
     tell_all_of(match, &hit_on_joined, player);
     return player;

@@ -11,6 +11,7 @@ struct hit_player {
     hit_member *member; // NULL while it lingers
     char *sub;          // who it is; or NULL, and then it is the connection whose serial is `origin`
     uint64_t origin;
+    hit_team granted_team;          // by its latest token; a host may have changed its entity's since
     int64_t leaves_at, respawns_at; // ticks; they count only while it lingers, or is dead
     hit_loadout loadout;
     hit_speeds speeds;

@@ -29,6 +29,18 @@ def test_a_token_fixes_world_and_team_and_a_rejoin_resumes(guarded):
     assert host.call("entity.get", id=entity)["health"] == near(30)
 
 
+def test_joining_again_undoes_no_change_of_team(guarded):
+    host = guarded.connect("host", token=token(sub="backend", role="host"))
+    name = host.world()
+
+    def join(team):
+        entity = guarded.connect("player", token=token(world=name, team=team)).call("world.join")["entity"]
+        return host.call("entity.get", id=entity)
+
+    host.call("entity.update", id=join(1)["id"], team=2)
+    assert [join(team)["team"] for team in (1, 3)] == [2, 3]
+
+
 def test_a_jti_opens_one_connection_and_a_refused_hello_does_not_spend_it(guarded):
     once, client = token(jti="a"), guarded.connect()
     assert client.refusal("hello", protocol=2, token=once) == (400, "protocol")

@@ -24,14 +24,18 @@ static hit_room *find_room(hit_call *call, const char *name) {
     return room;
 }
 
-// Takes a player back from wherever it is. A newer token may give it another team.
+// Takes a player back from wherever it is. Only a token with a new team changes that, or else joining again
+// would undo a host's choice.
 static void reclaim(hit_call *call, hit_member *member, hit_player *player) {
     if (player->member && player->member != member) {
         hit_client *older = hit_client_of(player->member->peer);
         hit_room_expel(player->member, "replaced", NULL);
         hit_client_end(older, "its player joined from another connection");
     }
-    hit_actor_update(member->match, player->slot, &(hit_actor_def){.team = call->client->identity.team}, call->error);
+    hit_team team = call->client->identity.team;
+    if (!team.given || hit_teammates(team, player->granted_team)) return;
+    player->granted_team = team;
+    hit_actor_update(member->match, player->slot, &(hit_actor_def){.team = team}, call->error);
 }
 
 static bool join(hit_call *call, void *given) {
