@@ -72,6 +72,18 @@ def test_each_id_in_a_snapshot_is_introduced_and_seen_off(server, host):
     assert news(player) == [("vanished", 1), ("appeared", 2), ("appeared", 1)]
 
 
+def test_after_a_spell_without_snapshots_all_is_introduced_afresh(server, host):
+    name = host.world(rules=CLEAR)
+    add_player(server, host, ORIGIN)
+    host.ball(X, id=1, kind="door")
+    for snapshots, kind in [(True, "crate"), (False, "barrel"), (True, "barrel")]:
+        host.events.clear()
+        host.call("world.join", world=name, snapshots=snapshots)
+        host.call("entity.update", id=1, kind=kind)
+        host.step(3)
+    assert [event.get("kind") for event in host.take("appeared")] == [None, "barrel"]
+
+
 def test_messages_pass_between_hosts_and_players(server, host):
     host.world()
     first, second = add_player(server, host, ORIGIN), add_player(server, host, X)

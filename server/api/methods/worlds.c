@@ -68,6 +68,7 @@ static bool join(hit_call *call, void *given) {
 
     client->world_time = match->clock.now;
     member->wants_snapshots = fields->has_snapshots ? fields->snapshots : client->peer.role != HIT_HOST;
+    if (!member->wants_snapshots) hit_buffer_clear(&member->introduced); // it would miss what changes meanwhile
     if (is_newcomer) hit_players_introduce(member);
     if (player) hit_player_possess(member, player);
     if (resumed) hit_player_brief(match, player);
