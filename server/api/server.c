@@ -21,8 +21,9 @@ static bool open_default_world(hit_server *server, const hit_server_def *def, hi
     hit_room *room = NULL;
     if (level) {
         level = hit_shelf_add(&server->levels, level, NULL);
-        room = hit_room_open(server, HIT_DEFAULT_WORLD, &(hit_room_settings)HIT_DEFAULT_ROOM_SETTINGS, level, rules,
-                             error);
+        hit_room_settings settings = HIT_DEFAULT_ROOM_SETTINGS;
+        settings.history = hit_max(settings.history, hit_rules_longest_rewind(rules));
+        room = hit_room_open(server, HIT_DEFAULT_WORLD, &settings, level, rules, error);
         hit_shelf_release(&server->levels, level);
     } else {
         hit_fail_within(error, "%s: ", def->level_name);

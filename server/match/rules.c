@@ -215,6 +215,13 @@ void hit_rules_destroy(hit_rules *rules) {
     free(rules);
 }
 
+double hit_rules_longest_rewind(const hit_rules *rules) {
+    const hit_weapon *weapons = rules->weapons.items;
+    double longest = rules->max_rewind;
+    for (size_t i = 0; i < rules->weapons.count; i++) longest = hit_max(longest, weapons[i].max_rewind);
+    return longest;
+}
+
 const hit_weapon *hit_rules_weapon(const hit_rules *rules, const char *name) {
     const hit_weapon *weapons = rules->weapons.items;
     for (size_t i = 0; i < rules->weapons.count; i++) {

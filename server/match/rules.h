@@ -77,6 +77,9 @@ extern const hit_table hit_rules_table, hit_splash_table;
 hit_rules *hit_rules_create(hit_bytes map, hit_error *error);
 void hit_rules_destroy(hit_rules *rules);
 
+// The furthest back, in seconds, that any of its weapons may look.
+double hit_rules_longest_rewind(const hit_rules *rules);
+
 // NULL if there is none of that name.
 const hit_weapon *hit_rules_weapon(const hit_rules *rules, const char *name);
 const hit_stance *hit_rules_stance(const hit_rules *rules, const char *name);

@@ -5,7 +5,7 @@ import math
 import re
 
 import pytest
-from harness import ROOT, Server, add_player, box, near, sheet, wall
+from harness import ROOT, Server, add_player, box, eventually, near, sheet, wall
 
 X, Z, ORIGIN = [1, 0, 0], [0, 0, 1], [0, 0, 0]
 
@@ -250,6 +250,15 @@ def test_a_rules_file_rules_the_default_world():
         rules = server.connect("player").call("world.join")["rules"]
         assert rules["player"]["health"] == 600 and "rifle" not in rules["weapons"]
         server.connect("host").call("world.create", world="copy", rules=rules)
+
+
+def test_the_default_world_remembers_as_far_as_its_rules_rewind(tmp_path):
+    (tmp_path / "rules.json").write_text(json.dumps({"weapons": {"gun": {"max_rewind": 10}}}))
+    with Server("--rules", tmp_path / "rules.json") as server:
+        player = server.connect("player")
+        player.call("world.join")
+        eventually(lambda: player.call("ping")["tick"] > 62)
+        assert moment(shoot(player, at=1)["at"]) == 1
 
 
 def test_a_tag_comes_back_however_early_a_shot_fails(armed):
