@@ -1,5 +1,7 @@
 #include "protocol/arena.h"
 
+#include "protocol/pages.h"
+
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -19,6 +21,7 @@ static bool add_chunk(hit_arena *arena, size_t needed) {
     if (size < needed) size = needed;
     hit_arena_chunk *chunk = malloc(sizeof *chunk + size);
     if (!chunk) return false;
+    hit_prefer_huge_pages(chunk->bytes, needed);
     chunk->older = arena->chunk;
     chunk->size = size;
     arena->chunk = chunk;

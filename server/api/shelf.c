@@ -1,5 +1,7 @@
 #include "api/shelf.h"
 
+#include "protocol/pages.h"
+
 #include <stdio.h>
 
 static void destroy(hit_shelved *level) {
@@ -12,7 +14,10 @@ static bool fill(hit_shelved *built, hit_bytes map, size_t max_triangles, hit_er
     built->level = hit_level_map_build(map, max_triangles, error);
     if (!built->level) return false;
     built->map = hit_blob_create();
-    if (built->map) hit_level_map_write(&built->map->bytes, hit_level_contents(built->level));
+    if (built->map && hit_buffer_reserve(&built->map->bytes, map.size)) {
+        hit_prefer_huge_pages(built->map->bytes.bytes, map.size);
+        hit_level_map_write(&built->map->bytes, hit_level_contents(built->level));
+    }
     return (built->map && !built->map->bytes.failed) || hit_fail_no_memory(error);
 }
 

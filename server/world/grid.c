@@ -1,14 +1,14 @@
 #include "world/grid.h"
 
+#include "protocol/pages.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     MAX_GRIDS = 4,
     MOST_CELLS_ACROSS = 1 << 14,
     CACHE_LINE = 64,
-    HUGE_PAGE = 2 << 20,
     FEW_ITEMS = 64, // too few to be worth parting
     SAMPLES = 64,
     TRIMMED = 4, // of the samples, at each end of each axis
@@ -26,14 +26,11 @@ static bool reserve(void **memory, size_t *capacity, size_t bytes) {
     if (bytes <= *capacity) return true;
     // A grid that is rebuilt has wobbling needs. One that is built once gets what it asks for.
     if (*capacity > 0) bytes += bytes / 8;
-    // A walk jumps all over a large grid, and huge pages spare it most misses in the table of pages.
-    size_t unit = bytes >= HUGE_PAGE / 2 ? HUGE_PAGE : CACHE_LINE;
+    size_t unit = bytes >= HIT_HUGE_PAGE / 2 ? HIT_HUGE_PAGE : CACHE_LINE;
     bytes = (bytes + unit - 1) / unit * unit;
     free(*memory);
     *memory = aligned_alloc(unit, bytes);
-#ifdef MADV_HUGEPAGE
-    if (*memory && unit == HUGE_PAGE) madvise(*memory, bytes, MADV_HUGEPAGE);
-#endif
+    if (*memory) hit_prefer_huge_pages(*memory, bytes);
     *capacity = *memory ? bytes : 0;
     return *memory != NULL;
 }
