@@ -61,7 +61,7 @@ static void cut_tilted_box(hit_section *section, const hit_box *box) {
     hit_pose pose = {box->center, box->rotation};
     hit_vec3 corners[8];
     for (int i = 0; i < 8; i++) {
-        hit_vec3 corner;
+        hit_vec3 corner = {0};
         for (int axis = 0; axis < 3; axis++)
             hit_set_axis(&corner, axis, hit_axis(box->size, axis) * (i >> axis & 1 ? 0.5 : -0.5));
         corners[i] = hit_to_world(&pose, corner);

@@ -114,7 +114,7 @@ static bool sees_part(look *at, hit_vec3 center, hit_vec3 half) {
 
 static bool sees_any_part(look *at, hit_vec3 center, hit_vec3 half) {
     int counts[3];
-    hit_vec3 part_half;
+    hit_vec3 part_half = {0};
     for (int i = 0; i < 3; i++) {
         counts[i] = (int)hit_min(2 * hit_axis(half, i) / LARGEST_PART + 1, MOST_PARTS_ACROSS);
         hit_set_axis(&part_half, i, hit_axis(half, i) / counts[i]);
