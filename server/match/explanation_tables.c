@@ -52,8 +52,9 @@ static const hit_field pose_fields[] = {
 };
 static const hit_table pose_table = {"sighting", pose_fields, sizeof(hit_shown_pose)};
 
-#define POSE(member) \
-    HIT_FIELD(hit_shown_body, member, record), .table = &pose_table, HIT_GIVEN(hit_shown_body, member.given)
+#define POSE(member)                                                 \
+    HIT_FIELD(hit_shown_body, member, record), .table = &pose_table, \
+                                               HIT_PART_GIVEN(offsetof(hit_shown_body, member), hit_shown_pose, given)
 static const hit_field body_fields[] = {
     {HIT_FIELD(hit_shown_body, entity, id), .doc = "Its id."},
     {HIT_FIELD(hit_shown_body, name, text), .optional = true, .doc = "Its `name`."},

@@ -175,7 +175,7 @@ static bool run(replay *self, hit_error *error) {
 }
 
 int main(int count, char **words) {
-    replay self = {0};
+    replay self = {.path = ""};
     hit_error error;
     bool done = read_arguments(&self, count, words, &error) && (self.answer || run(&self, &error));
     if (done && self.answer) fputs(self.answer, stdout);

@@ -75,7 +75,7 @@ static const hit_field hidden_fields[] = {
 };
 
 const hit_method hit_inspection_methods[] = {
-    {"raycast.cells", HIT_FOR_TRUSTED, HIT_IN_WORLD, list_cells,
+    {"raycast.cells", HIT_FOR_TRUSTED, HIT_IN_WORLD | HIT_UNRECORDED, list_cells,
      HIT_TABLE(ray_fields, hit_ray, &(const hit_ray){.max_distance = 1000}), HIT_TABLE(cells_fields, list_result),
      "The cells of the level's grids that a ray walks through."},
     {"player.fog", HIT_FOR_TRUSTED, HIT_IN_WORLD, list_hidden, HIT_TABLE(fog_table, fog_fields),

@@ -26,6 +26,7 @@ typedef struct rig_link {
 
 struct rig {
     hit_server *server;
+    void *context; // the test's own
     double now;
     bool holds_levels; // level jobs wait in `jobs`
     hit_level_job *jobs[RIG_JOBS];
