@@ -11,24 +11,15 @@ static const double VELOCITY_WINDOW = 0.1, LEAD = 0.15, LONGEST_LEAD = 0.3;
 // still known to a shot that rewinds.
 static const double RECHECK = 0.1, HOLD = 0.4;
 
-// Metres: how far ahead the protocol looks; how far a look made before its snapshot moves anyone on; and by how much a
-// change of velocity must shift where one will be, for such a look to be made again.
-static const double LONGEST_DRIFT = 2, EARLY_DRIFT = 0.4, SWERVE = 0.05;
+static const double LONGEST_DRIFT = 2; // metres: how far ahead the protocol looks
 
-// In pairs of a player and a body.
-enum {
-    MOST_OF_A_FEW = 64,      // up to here, looks are thorough, and each event has every player look afresh
-    MOST_IN_ONE_TICK = 1024, // up to here, a snapshot's tick does all the looking
-};
-
-// The pairs that are looked at again are the hard ones, and cost about this many of the rest.
-enum { SWERVE_COST = 2 };
+// Pairs of a player and a body. Up to here, looks are thorough, and each event has every player look afresh.
+enum { MOST_OF_A_FEW = 64 };
 
 // What one player has made of the entity in one slot. The ticks are one more than they were, so that 0 is never.
 typedef struct sighting {
     int64_t seen, sought;
     hit_screens screens;
-    bool firmly_hidden;
 } sighting;
 
 // A body as it stands and moves.
@@ -38,22 +29,15 @@ typedef struct mover {
     hit_team team;
     int64_t since; // it has not jumped since the tick before this
     int32_t slot;
-    bool swerved;
 } mover;
 
-// By slot.
-typedef struct station {
-    hit_buffer sightings;   // if a player is there; by slot
-    hit_vec3 last_velocity; // at the latest snapshot
-} station;
-
 struct hit_fog {
-    hit_buffer stations;
-    hit_buffer movers; // every living body, as of the latest survey
+    hit_buffer stations; // by slot, a buffer of the sightings of the player there, also by slot
+    hit_buffer movers;   // every living body, as of the latest survey
     hit_fog_tally total;
 };
 
-static size_t station_count(const hit_fog *fog) { return fog->stations.size / sizeof(station); }
+static size_t station_count(const hit_fog *fog) { return fog->stations.size / sizeof(hit_buffer); }
 static size_t mover_count(const hit_fog *fog) { return fog->movers.size / sizeof(mover); }
 static size_t pair_count(const hit_match *match) { return match->players.count * mover_count(match->fog); }
 
@@ -61,8 +45,7 @@ hit_fog *hit_fog_create(void) { return calloc(1, sizeof(hit_fog)); }
 
 void hit_fog_destroy(hit_fog *fog) {
     if (!fog) return;
-    for (size_t slot = 0; slot < station_count(fog); slot++)
-        hit_buffer_free(&((station *)fog->stations.bytes)[slot].sightings);
+    for (size_t slot = 0; slot < station_count(fog); slot++) hit_buffer_free((hit_buffer *)fog->stations.bytes + slot);
     hit_buffer_free(&fog->stations);
     hit_buffer_free(&fog->movers);
     free(fog);
@@ -86,18 +69,17 @@ static hit_vec3 mean_velocity(const hit_match *match, const hit_body *body, int6
     return hit_entity_velocity(match->world, body, has_window ? (hit_moment){true, (int64_t)start, now} : HIT_PRESENT);
 }
 
-static hit_vec3 drift_of(hit_vec3 velocity, double seconds, double longest) {
+static hit_vec3 drift_of(hit_vec3 velocity, double seconds) {
     hit_vec3 drift = hit_scale(velocity, seconds);
-    return hit_dot(drift, drift) > longest * longest ? hit_scale(drift, longest / hit_length(drift)) : drift;
+    return hit_dot(drift, drift) > LONGEST_DRIFT * LONGEST_DRIFT ? hit_scale(drift, LONGEST_DRIFT / hit_length(drift))
+                                                                 : drift;
 }
 
-// As it will be in `early` seconds.
-static mover mover_in(const hit_match *match, int32_t slot, double early) {
+static mover mover_in(const hit_match *match, int32_t slot) {
     hit_entity entity = hit_entity_in(match->world, slot);
     const hit_actor *actor = hit_actor_in(match, slot);
     int64_t since = since_of(actor);
     hit_vec3 velocity = mean_velocity(match, entity.body, since);
-    entity.pose.position = hit_add(entity.pose.position, drift_of(velocity, early, EARLY_DRIFT));
     return (mover){hit_figure_of(&entity), velocity, actor->team, since, slot};
 }
 
@@ -108,14 +90,12 @@ typedef struct watcher {
     hit_buffer *sightings; // NULL for want of memory
     hit_scene scene;
     hit_vec3 eye, drift;
-    double lead; // seconds: how far ahead it must see
-    bool swerved;
+    double lead;        // seconds: how far ahead it must see
     int64_t now, since; // as a sighting counts ticks
 } watcher;
 
 static hit_buffer *sightings_of(hit_fog *fog, const hit_player *player) {
-    station *own = hit_array_reach(&fog->stations, (size_t)player->slot, sizeof *own);
-    return own ? &own->sightings : NULL;
+    return hit_array_reach(&fog->stations, (size_t)player->slot, sizeof(hit_buffer));
 }
 
 static sighting *sighting_in(hit_buffer *sightings, int32_t slot) {
@@ -125,13 +105,7 @@ static sighting *sighting_in(hit_buffer *sightings, int32_t slot) {
 
 static int64_t now_of(const hit_match *match) { return hit_world_tick(match->world) + 1; }
 
-static bool has_swerved(const hit_fog *fog, int32_t slot, hit_vec3 velocity) {
-    const station *stations = (const station *)fog->stations.bytes;
-    return (size_t)slot < station_count(fog) && hit_distance(velocity, stations[slot].last_velocity) * LEAD > SWERVE;
-}
-
-// As it will be in `early` seconds.
-static watcher watcher_of(const hit_match *match, const hit_player *player, double early) {
+static watcher watcher_of(const hit_match *match, const hit_player *player) {
     const hit_peer *peer = player->member ? player->member->peer : NULL;
     double round_trip = match->real_time && peer && peer->measured ? peer->round_trip : 0;
     double lead = hit_min(LEAD + round_trip, LONGEST_LEAD);
@@ -142,10 +116,9 @@ static watcher watcher_of(const hit_match *match, const hit_player *player, doub
         player,
         sightings_of(match->fog, player),
         hit_world_scene(match->world, HIT_PRESENT),
-        hit_add(hit_player_eye(match, player), drift_of(velocity, early, EARLY_DRIFT)),
-        drift_of(velocity, lead, LONGEST_DRIFT),
+        hit_player_eye(match, player),
+        drift_of(velocity, lead),
         lead,
-        has_swerved(match->fog, player->slot, velocity),
         now_of(match),
         since,
     };
@@ -156,7 +129,7 @@ static bool has_camera(const hit_player *player) { return hit_dot(player->camera
 static bool look(const watcher *viewer, const mover *enemy, sighting *memory) {
     hit_glimpse glimpse = {&viewer->scene,   viewer->player->id,
                            viewer->eye,      viewer->drift,
-                           &enemy->figure,   drift_of(enemy->velocity, viewer->lead, LONGEST_DRIFT),
+                           &enemy->figure,   drift_of(enemy->velocity, viewer->lead),
                            &memory->screens, .thorough = pair_count(viewer->match) <= MOST_OF_A_FEW};
     bool seen = hit_glimpses(&glimpse);
     if (!seen && has_camera(viewer->player)) {
@@ -164,7 +137,6 @@ static bool look(const watcher *viewer, const mover *enemy, sighting *memory) {
         seen = hit_glimpses(&glimpse);
     }
     memory->sought = viewer->now;
-    memory->firmly_hidden = glimpse.firmly_hidden;
     if (seen) memory->seen = viewer->now;
     hit_fog_tally *total = &viewer->match->fog->total;
     *total = (hit_fog_tally){total->pairs + 1, total->rays + glimpse.rays};
@@ -187,8 +159,8 @@ bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slo
     if (is_recent(memory->seen, now, ticks_in(match, HOLD), own_since, since)) return true;
     bool may_wait = bystander && pair_count(match) > MOST_OF_A_FEW;
     if (may_wait && is_recent(memory->sought, now, match->snapshot_interval, own_since, since)) return false;
-    watcher viewer = watcher_of(match, player, 0);
-    mover enemy = mover_in(match, slot, 0);
+    watcher viewer = watcher_of(match, player);
+    mover enemy = mover_in(match, slot);
     return look(&viewer, &enemy, memory);
 }
 
@@ -201,21 +173,20 @@ bool hit_fog_shows_point(const hit_match *match, const hit_player *player, hit_v
            (has_camera(player) && hit_sees_point(&scene, hit_add(eye, player->camera), point, &filter));
 }
 
-static void survey(hit_match *match, double early) {
+static void survey(hit_match *match) {
     hit_fog *fog = match->fog;
     hit_buffer_clear(&fog->movers);
     int32_t slots = hit_entity_slots(match->world);
-    if (!hit_array_reach(&fog->stations, (size_t)slots, sizeof(station))) {
+    if (!hit_array_reach(&fog->stations, (size_t)slots, sizeof(hit_buffer))) {
         fog->movers.failed = true;
         return;
     }
     for (int32_t slot = 0; slot < slots; slot++) {
-        station *own = (station *)fog->stations.bytes + slot;
-        if (!hit_actor_in(match, slot)->player && own->sightings.bytes) hit_buffer_free(&own->sightings);
+        hit_buffer *sightings = (hit_buffer *)fog->stations.bytes + slot;
+        if (!hit_actor_in(match, slot)->player && sightings->bytes) hit_buffer_free(sightings);
         hit_entity entity = hit_entity_in(match->world, slot);
         if (!entity.body || entity.dead || !(entity.body->def.layers & HIT_LAYER_BODY)) continue;
-        mover body = mover_in(match, slot, early);
-        body.swerved = has_swerved(fog, slot, body.velocity);
+        mover body = mover_in(match, slot);
         hit_buffer_append(&fog->movers, &body, sizeof body);
     }
 }
@@ -224,49 +195,27 @@ static bool is_enemy(const hit_match *match, const hit_player *player, const mov
     return body->slot != player->slot && !hit_teammates(hit_actor_in(match, player->slot)->team, body->team);
 }
 
-// Looks for every enemy if `in_turn`. Else only for those that its last turn missed, and, while `*spare` lasts,
-// for those where it or they have since swerved.
-static void watch(const watcher *viewer, bool in_turn, size_t *spare) {
+static void watch(const watcher *viewer) {
     const hit_match *match = viewer->match;
     const mover *bodies = (const mover *)match->fog->movers.bytes;
     int64_t recheck = ticks_in(match, RECHECK);
     for (const mover *body = bodies; body < bodies + mover_count(match->fog); body++) {
         sighting *memory = is_enemy(match, viewer->player, body) ? sighting_in(viewer->sightings, body->slot) : NULL;
-        if (!memory || is_recent(memory->seen, viewer->now, recheck, viewer->since, body->since)) continue;
-        if (!in_turn && is_recent(memory->sought, viewer->now, match->snapshot_interval, viewer->since, body->since)) {
-            if (*spare == 0 || memory->firmly_hidden || !(viewer->swerved || body->swerved)) continue;
-            --*spare;
-        }
-        look(viewer, body, memory);
+        if (memory && !is_recent(memory->seen, viewer->now, recheck, viewer->since, body->since))
+            look(viewer, body, memory);
     }
 }
 
-static void note_velocities(hit_fog *fog) {
-    const mover *bodies = (const mover *)fog->movers.bytes;
-    for (size_t i = 0; i < mover_count(fog); i++)
-        ((station *)fog->stations.bytes)[bodies[i].slot].last_velocity = bodies[i].velocity;
-}
-
+// Looking in earlier ticks would even the load, but would miss an enemy who turns a corner in between.
 void hit_fog_step(hit_match *match) {
-    int64_t interval = match->snapshot_interval, wait = (interval - match->tick % interval) % interval;
-    // A crowd's looks are spread over the ticks before its snapshot, but only so far back that they still hold there.
-    int64_t turns = pair_count(match) > MOST_IN_ONE_TICK ? ticks_in(match, RECHECK / 2) : 1;
-    if (turns > interval) turns = interval;
-    if (wait >= turns || match->players.count == 0) return;
-    double early = (double)wait / match->tick_rate;
-    survey(match, early);
-    if (match->fog->movers.failed) return;
-
-    size_t spare = pair_count(match) / (size_t)turns / SWERVE_COST;
-    for (size_t i = 0; i < match->players.count; i++) {
+    if (match->tick % match->snapshot_interval != 0 || match->players.count == 0) return;
+    survey(match);
+    for (size_t i = 0; i < match->players.count && !match->fog->movers.failed; i++) {
         const hit_player *player = match->players.items[i];
-        // The snapshot's own tick has enough to do, so it is nobody's turn if there are others.
-        bool in_turn = turns == 1 || (int64_t)i % (turns - 1) + 1 == wait;
-        if (!player->member || (!in_turn && wait > 0)) continue;
-        watcher viewer = watcher_of(match, player, early);
-        watch(&viewer, in_turn, &spare);
+        if (!player->member) continue;
+        watcher viewer = watcher_of(match, player);
+        watch(&viewer);
     }
-    if (wait == 0) note_velocities(match->fog);
 }
 
 void hit_fog_hide(const hit_match *match, const hit_player *player, uint64_t *slots) {

@@ -23,7 +23,7 @@ bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slo
 // Whether there is a line of sight to a point, from the player's eye or camera.
 bool hit_fog_shows_point(const hit_match *match, const hit_player *player, hit_vec3 point);
 
-// Looks for the players whose turn it is, after a tick is recorded. By a snapshot's tick all have had theirs.
+// Call it after a tick is recorded. At a snapshot's tick, every player looks.
 void hit_fog_step(hit_match *match);
 
 // At a snapshot's tick, clears the bits of the slots that are hidden from the player.

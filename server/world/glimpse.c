@@ -150,7 +150,6 @@ bool hit_glimpses(hit_glimpse *glimpse) {
     double squared = hit_max(hit_dot(glimpse->eye_drift, glimpse->eye_drift), hit_dot(glimpse->drift, glimpse->drift));
     hit_screen_id first = at.sole;
     if (squared > 0 && sees_at(&at, 1)) return true;
-    glimpse->firmly_hidden = first && at.sole;
     if (!glimpse->thorough || (first && at.sole == first)) return false;
     for (int stride = 1, strides = (int)ceil(sqrt(squared) / STRIDE); stride < strides; stride++)
         if (sees_at(&at, (double)stride / strides)) return true;

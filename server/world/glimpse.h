@@ -25,9 +25,8 @@ typedef struct hit_glimpse {
     const hit_figure *figure;
     hit_vec3 drift;
     hit_screens *screens;
-    bool thorough;      // the moments between count too, every 20 cm, and centres count at them all
-    bool firmly_hidden; // set if at each end one screen covers all of the figure
-    size_t rays;        // goes up by those cast
+    bool thorough; // the moments between count too, every 20 cm, and centres count at them all
+    size_t rays;   // goes up by those cast
 } hit_glimpse;
 
 // Yes if the centre of a hitbox shows now, or if any part shows through a gap of 20 cm, now or after the drifts.

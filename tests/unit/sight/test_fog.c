@@ -106,7 +106,7 @@ static void fog_is_safe_both_ways(void **state) {
     for (uint64_t seed = 0; seed < 2; seed++) hold_to_both_promises(*state, seed, 10, 1);
 }
 
-static void so_is_a_crowds_which_is_spread_over_ticks(void **state) { hold_to_both_promises(*state, 2, 40, 0.05); }
+static void so_is_a_crowds(void **state) { hold_to_both_promises(*state, 2, 40, 0.05); }
 
 int main(void) {
     static stage set;
@@ -115,7 +115,7 @@ int main(void) {
         cmocka_unit_test_prestate(every_centre_shows_through_a_pinhole, &set),
         cmocka_unit_test_prestate(a_wall_that_hid_it_before_hides_it_with_no_ray, &set),
         cmocka_unit_test_prestate(fog_is_safe_both_ways, &set),
-        cmocka_unit_test_prestate(so_is_a_crowds_which_is_spread_over_ticks, &set),
+        cmocka_unit_test_prestate(so_is_a_crowds, &set),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
