@@ -54,21 +54,28 @@ static int by_low_end(const void *left, const void *right) {
     return a->edge < b->edge ? -1 : 1;
 }
 
-bool hit_polygon_crossing(const hit_point2 *points, size_t count, hit_edge_span *scratch, size_t edges[2]) {
-    // Sweep along the axis on which the edges overlap least.
+// Sorts the edges along the axis on which they overlap least. True if that is X.
+static bool sort_edges(const hit_point2 *points, size_t count, hit_edge_span *spans) {
     double travel_x = 0, travel_z = 0;
     for (size_t i = 0; i < count; i++) {
         hit_point2 edge = hit_sub2(points[(i + 1) % count], points[i]);
         travel_x += fabs(edge.x);
         travel_z += fabs(edge.z);
     }
+    bool along_x = travel_x < travel_z;
     for (size_t i = 0; i < count; i++) {
         hit_point2 a = points[i], b = points[(i + 1) % count];
-        scratch[i] = travel_x < travel_z ? (hit_edge_span){hit_min(a.x, b.x), hit_max(a.x, b.x), i}
-                                         : (hit_edge_span){hit_min(a.z, b.z), hit_max(a.z, b.z), i};
+        if (!along_x) a = hit_turn2(a), b = hit_turn2(b);
+        hit_point2 low = a.x < b.x ? a : b, high = a.x < b.x ? b : a;
+        double slope = low.x < high.x ? (high.z - low.z) / (high.x - low.x) : 0;
+        spans[i] = (hit_edge_span){low.x, high.x, low.z, slope, i, a.x < b.x};
     }
-    qsort(scratch, count, sizeof *scratch, by_low_end);
+    qsort(spans, count, sizeof *spans, by_low_end);
+    return along_x;
+}
 
+bool hit_polygon_crossing(const hit_point2 *points, size_t count, hit_edge_span *scratch, size_t edges[2]) {
+    sort_edges(points, count, scratch);
     for (size_t i = 0; i < count; i++) {
         size_t first = scratch[i].edge;
         hit_point2 a = points[first], b = points[(first + 1) % count];
@@ -82,4 +89,57 @@ bool hit_polygon_crossing(const hit_point2 *points, size_t count, hit_edge_span 
         }
     }
     return false;
+}
+
+static double height_at(const hit_edge_span *span, double place) {
+    return span->start + span->slope * (place - span->low);
+}
+
+// By insertion, since edges that do not cross keep their order from one strip to the next.
+static void sort_strip(hit_edge_span *spans, size_t count, double place) {
+    for (size_t i = 1; i < count; i++) {
+        hit_edge_span moved = spans[i];
+        size_t to = i;
+        for (; to > 0 && height_at(&spans[to - 1], place) > height_at(&moved, place) + HIT_SKIN; to--)
+            spans[to] = spans[to - 1];
+        spans[to] = moved;
+    }
+}
+
+// Finds a gap between the edges of a strip round which the outline winds neither once nor never.
+static bool strip_is_tangled(hit_edge_span *spans, size_t count, double place, bool positive, double *height) {
+    sort_strip(spans, count, place);
+    int winding = 0;
+    for (size_t i = 0; i + 1 < count; i++) {
+        winding += spans[i].forwards == positive ? 1 : -1;
+        if (winding == 0 || winding == 1) continue;
+        double below = height_at(&spans[i], place), above = height_at(&spans[i + 1], place);
+        *height = (below + above) / 2;
+        if (above - below > HIT_SKIN * (2 + fabs(spans[i].slope) + fabs(spans[i + 1].slope))) return true;
+    }
+    return false;
+}
+
+bool hit_polygon_tangle(const hit_point2 *points, size_t count, hit_edge_span *scratch, hit_point2 *point) {
+    bool along_x = sort_edges(points, count, scratch), positive = hit_polygon_area(points, count) > 0;
+    // A strip lies between two corners. The edges that span it are kept at the front of `scratch`.
+    size_t spanning = 0, next = 0;
+    for (double from = scratch[0].low;;) {
+        while (next < count && scratch[next].low <= from) scratch[spanning++] = scratch[next++];
+        double to = next < count ? scratch[next].low : INFINITY;
+        size_t kept = 0;
+        for (size_t i = 0; i < spanning; i++) {
+            if (scratch[i].high <= from) continue;
+            to = hit_min(to, scratch[i].high);
+            scratch[kept++] = scratch[i];
+        }
+        spanning = kept;
+        if (to == INFINITY) return false;
+        double middle = (from + to) / 2, height;
+        if (to - from > 2 * HIT_SKIN && strip_is_tangled(scratch, spanning, middle, positive, &height)) {
+            *point = along_x ? (hit_point2){middle, height} : (hit_point2){height, -middle};
+            return true;
+        }
+        from = to;
+    }
 }

@@ -18,7 +18,13 @@ static bool prism_is_sound(const hit_prism *prism, hit_error *error) {
     if (!scratch) return hit_fail_no_memory(error);
     size_t edges[2];
     bool crosses = hit_polygon_crossing(prism->points, count, scratch, edges);
+    hit_point2 place;
+    bool tangled = !crosses && hit_polygon_tangle(prism->points, count, scratch, &place);
     free(scratch);
+    if (tangled)
+        return hit_fail(error, HIT_INVALID,
+                        "points: not a simple polygon, since it crosses itself to go round [%g, %g] twice or backwards",
+                        place.x, place.z);
     if (crosses)
         return hit_fail(error, HIT_INVALID,
                         "points: not a simple polygon, since the edges from points %zu and %zu cross", edges[0],

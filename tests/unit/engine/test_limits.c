@@ -1,6 +1,7 @@
 // What the engine refuses: unsound levels, moments outside the history, and growth past its limits.
 #include "stage.h"
 
+#include "geometry/point2.h"
 #include "support/memory.h"
 
 #include <string.h>
@@ -34,6 +35,41 @@ static void a_prism_must_be_a_simple_polygon(void **state) {
     try_shape(PRISM({0, 0}, {1, 1}, {2, 2}), HIT_INVALID, "colliders[1].points:");
     try_shape(PRISM({1, 1}, {1, 1}, {1, 1}), HIT_INVALID, "colliders[1].points:");
     try_shape(PRISM({0, 0}, {1, 1}), HIT_INVALID, "colliders[1].points:");
+}
+
+// From each of its points, in both windings, and at many angles, where rounding leaves nothing exactly in line.
+static void try_every_way(hit_shape shape, bool simple) {
+    size_t count = shape.prism.point_count;
+    const hit_point2 *given = shape.prism.points;
+    hit_point2 *points = test_allocate(count, sizeof *points);
+    shape.prism.points = points;
+    for (size_t way = 0; way < 4 * count; way++) {
+        double angle = M_PI / 12 * (double)way;
+        for (size_t i = 0; i < count; i++) {
+            hit_point2 point = given[(way / 2 + (way % 2 ? count - i : i)) % count];
+            points[i] = hit_along2(hit_scale2(point, cos(angle)), hit_turn2(point), sin(angle));
+        }
+        try_shape(shape, simple ? 0 : HIT_INVALID, simple ? NULL : "colliders[1].points: not a simple polygon");
+    }
+    free(points);
+}
+
+static void a_prism_may_touch_itself_but_not_pass_through(void **state) {
+    (void)state;
+    // Where two corners meet, and where a corner lies on an edge.
+    try_every_way(PRISM({0, 0}, {1, 1}, {3, -1}, {3, 3}, {1, 1}, {0, 2}), true);
+    try_every_way(PRISM({0, 0}, {1, 1}, {3, 3}, {3, -1}, {1, 1}, {0, 2}), false);
+    try_every_way(PRISM({0, 0}, {4, 0}, {4, 2}, {2, 0}, {0, 2}), true);
+    try_every_way(PRISM({0, 0}, {4, 0}, {4, -1}, {2, 0}, {0, 2}), false);
+    // Two rooms joined by a stretch that is walked both ways.
+    try_every_way(PRISM({0, -1}, {1, 0}, {2, 0}, {4, -1}, {4, 1}, {2, 0}, {1, 0}, {0, 1}), true);
+    try_every_way(PRISM({0, -1}, {1, 0}, {2, 0}, {4, 1}, {4, -1}, {2, 0}, {1, 0}, {0, 1}), false);
+    // A loop inside is a hole if it runs the other way.
+    try_every_way(PRISM({0, 0}, {4, 0}, {4, 4}, {0, 4}, {0, 0}, {1, 1}, {1, 3}, {3, 3}, {3, 1}, {1, 1}), true);
+    try_every_way(PRISM({0, 0}, {4, 0}, {4, 4}, {0, 4}, {0, 0}, {1, 1}, {3, 1}, {3, 3}, {1, 3}, {1, 1}), false);
+    try_every_way(PRISM({0, 0}, {1, 0}, {0, 1}, {0, 0}, {1, 0}, {0, 1}), false);
+    // Repeated points, and a spike with no width.
+    try_every_way(PRISM({0, 0}, {2, 0}, {2, 0}, {5, 1}, {2, 0}, {0, 2}, {0, 0}), true);
 }
 
 static void a_prism_may_have_so_many_points_and_no_more(void **state) {
@@ -177,6 +213,7 @@ static void worlds_share_a_budget_and_give_back_what_they_took(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_prism_must_be_a_simple_polygon),
+        cmocka_unit_test(a_prism_may_touch_itself_but_not_pass_through),
         cmocka_unit_test(a_prism_may_have_so_many_points_and_no_more),
         cmocka_unit_test(a_hull_must_be_closed_convex_and_solid),
         cmocka_unit_test(a_moment_must_lie_within_the_history),
