@@ -52,9 +52,11 @@ class Browser:
 
     def click(self, selector, words=""):
         """Clicks the first such element that holds those words."""
-        find = "return [...document.querySelectorAll(arguments[0])].find(n => n.textContent.includes(arguments[1]))"
-        element = eventually(lambda: self.run(find, selector, words))
-        self.run("arguments[0].click()", element)
+        script = """
+            const node = [...document.querySelectorAll(arguments[0])].find(n => n.textContent.includes(arguments[1]));
+            node?.click();
+            return Boolean(node);"""
+        eventually(lambda: self.run(script, selector, words))
 
     def click_scene(self, right=0, down=0):
         """Clicks that many pixels from the middle."""

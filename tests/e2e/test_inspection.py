@@ -7,7 +7,8 @@ import subprocess
 from urllib.request import urlopen
 
 import pytest
-from harness import PATIENCE_S, ROOT, add_player, known, mesh, sphere, wall
+from harness import PATIENCE_S, ROOT, add_player, eventually, known, mesh, sphere, wall
+from transports import connect
 
 VIEWER = ROOT / "client-sample/viewer"
 
@@ -64,3 +65,18 @@ def test_fog_is_told_as_the_player_has_it(server, host):
     assert known(player) == {player.entity, seen}
     assert host.refusal("player.fog", id=seen) == (404, "id")
     assert player.refusal("player.fog", id=player.entity)[0] == 403
+
+
+def test_a_host_may_allow_for_delay_that_pings_do_not_measure(server, host):
+    gun = {"kind": "hitscan", "damage": 1, "range": 9, "cooldown": 0.001}
+    host.world(clock="realtime", history=10, rules={"max_rewind": 10, "weapons": {"gun": gun}})
+    player = connect(server, "ws", "player")
+    entity = player.call("world.join", world=host.world_name)["entity"]
+
+    def rewinds(ticks):
+        at = max(int(player.call("ping")["tick"]) - ticks, 0)
+        return player.call("fire", weapon="gun", direction=[0, 0, 1], at=at)["at"][0] == at
+
+    eventually(lambda: not rewinds(60))
+    host.call("player.update", id=entity, extra_round_trip=10)
+    assert rewinds(60)

@@ -51,6 +51,12 @@ def test_watch_play_kill_a_bot_and_explain_the_shot(page, server, host, tmp_path
         hits = eventually(lambda: [s for s in host.call("shot.list", after=before)["shots"] if s["verdict"] == "hit"])
         return host.call("shot.explain", shot=hits[0]["shot"])
 
+    page.click_scene()
+    eventually(lambda: page.run("return Boolean(document.pointerLockElement)"))
+    page.click_scene()
+    eventually(lambda: host.call("shot.list")["shots"])
+    page.run("document.exitPointerLock()")
+
     page.click("#rewind")
     rocket, missile = fire(2), fire(3)
     assert (rocket["weapon"], missile["weapon"]) == ("rocket", "missile") and "asked" not in rocket

@@ -76,7 +76,7 @@ export class App {
     watcher.polls = [
       (client) => this.#header.poll(client),
       (client, world) => this.#timeline.poll(client, world),
-      (client) => this.#shots.poll(client, this.#shooter),
+      (client, world) => this.#shots.poll(client, world.entities.get(this.#shooter ?? 0)),
       async (client, world) =>
         this.#roster.poll(client, world, this.#picked, await this.#timeline.moment(client, world)),
       (client, world) => this.#allowLatency(client, world),

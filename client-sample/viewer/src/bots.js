@@ -112,7 +112,7 @@ export class Bots {
     const hasErrand = steering?.behavior === "arrive" && !steering.arrived && !steering.stuck;
     const isThere = plan.goal && plan.goal.distanceTo(vector(bot.position).setY(plan.goal.y)) < 2;
     if (!hasErrand && (isThere || now > plan.dueAt || steering?.stuck)) {
-      const goal = vector(anyOf(this.#spawns)).lerp(vector(anyOf(this.#spawns)), 0.3 + 0.4 * Math.random());
+      const goal = vector(anyOf(this.#spawns)).lerp(vector(anyOf(this.#spawns)), 0.1 + 0.3 * Math.random());
       this.#plans.set(id, { goal, dueAt: now + LEG_MS });
       await this.#call("entity.steer", { id, behavior: "seek", target: goal.toArray(), max_speed: 4 });
     }

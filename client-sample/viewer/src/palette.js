@@ -9,6 +9,7 @@ export const COLOR = {
   bad: "#ff6b7a",
   present: "#58b6ff",
   sight: "#ffe9a8",
+  light: "#ffa02e",
   cell: "#8f7dff",
 };
 

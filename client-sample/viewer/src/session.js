@@ -93,7 +93,7 @@ export class Session {
       if (reason !== "destroyed") this.stop(`Your player was ${reason}`);
     });
     this.onConnect(client);
-    while (!failure) {
+    while (!failure && !this.stopped) {
       const began = performance.now();
       const isTrusted = client.role !== "player";
       if (isTrusted) this.worlds = (await client.call("world.list")).worlds;
@@ -109,7 +109,7 @@ export class Session {
       // A crowded world is asked less often.
       await sleep(world ? Math.min(Math.max(POLL_MS, 3 * (performance.now() - began)), RETRY_MS) : RETRY_MS);
     }
-    throw failure;
+    if (failure) throw failure;
   }
 
   /** @param {Client} client */

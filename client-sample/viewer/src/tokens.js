@@ -18,12 +18,15 @@ export function storedToken(use) {
   return sessionStorage.getItem(use) ?? undefined;
 }
 
+/** @param {Use} use */
+export const forgetToken = (use) => sessionStorage.removeItem(use);
+
 /** @type {(use: Use, why: string) => Promise<string | undefined>} */
 export function askToken(use, why) {
   const dialog = /** @type {HTMLDialogElement} */ (element("token-dialog"));
   const wanted = use === "token" ? "Give a host's, a spectator's or a player's." : "Playing takes a player's.";
   setText(element("token-reason"), sessionStorage.getItem(use) ? `${wanted} The last was refused (${why}).` : wanted);
-  sessionStorage.removeItem(use);
+  forgetToken(use);
   dialog.returnValue = input("token").value = "";
   dialog.showModal();
   return new Promise((resolve) => {

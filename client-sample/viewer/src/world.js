@@ -12,7 +12,7 @@ const STILL_MS = 500; // with no snapshot for this long, the world's clock is st
 const UNKNOWN_HITBOXES = [{ shape: "sphere", radius: 0.4 }];
 
 export class World {
-  static EVENTS = ["snapshot", "joined", "left", "appeared", "changed", ...Effects.EVENTS];
+  static EVENTS = ["snapshot", "joined", "left", "appeared", "changed", "vanished", ...Effects.EVENTS];
 
   name = "";
   tickRate = 1;
@@ -51,6 +51,7 @@ export class World {
     if (event === "snapshot") this.#record(fields);
     else if (Effects.EVENTS.includes(event)) this.effects.hear(event, fields);
     else if (event === "left") [this.players, this.entities].forEach((known) => known.delete(id));
+    else if (event === "vanished") this.#forget(id);
     else this.entities.set(id, { ...this.entities.get(id), ...fields, id });
     if (event === "joined") this.players.add(id);
   }
@@ -111,6 +112,14 @@ export class World {
   /** @param {Fields} entity */
   healthShare({ health }) {
     return health === undefined ? undefined : Math.min(health / this.rules.player.health, 1);
+  }
+
+  /**
+   * For a player, who has no `entity.list` to say what is gone for good.
+   * @param {number} id
+   */
+  #forget(id) {
+    if (this.me && !this.players.has(id)) this.entities.delete(id);
   }
 
   /** @param {Fields | undefined} player */

@@ -10,7 +10,7 @@ import { nameOf } from "../words.js";
 /** @import { Entity, World } from "../world.js" */
 /** @import { Placement } from "../geometry.js" */
 
-const METRES_PER_ACCELERATION = 0.08;
+const METRES_PER_ACCELERATION = 0.12;
 const MOST_DETAILED = 300; // in a larger crowd, only hitboxes are drawn
 const WHITE = new Color("white");
 

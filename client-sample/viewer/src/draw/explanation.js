@@ -10,19 +10,21 @@ import { drawGhost, hitboxBounds, topOf } from "./entities.js";
 /** @import { Vector3 } from "three" */
 /** @import { Pen } from "../scene/pen.js" */
 
+const RAY_PIECES = 200;
 const SAME_PLACE = 0.001;
 const LABELS_APART = 0.7; // metres
 
 /**
- * A projectile's path, or the two ends of each ray.
+ * A projectile's path, or each ray. Rays are in pieces, since a long line that passes the camera is drawn cut short.
  * @type {(shot: Fields) => Vector3[][]}
  */
 function linesOf({ path, rays }) {
   if (path) return [path.map((/** @type {number[]} */ point) => vector(point))];
-  return rays.map((/** @type {Fields} */ { origin, direction, length }) => [
-    vector(origin),
-    vector(origin).addScaledVector(vector(direction), length),
-  ]);
+  return rays.map((/** @type {Fields} */ { origin, direction, length }) =>
+    Array.from({ length: RAY_PIECES + 1 }, (_, i) =>
+      vector(origin).addScaledVector(vector(direction), (length * i) / RAY_PIECES),
+    ),
+  );
 }
 
 /**
@@ -39,7 +41,17 @@ export function viewOf(shot) {
   if (bounds.isEmpty()) bounds.setFromPoints([...linesOf(shot).flat(), vector(shot.rays[0].origin)]);
   const { center, radius } = bounds.getBoundingSphere(new Sphere());
   const back = vector(shot.rays[0].direction).setY(0).normalize().negate();
-  return { center, radius: radius + 1, toCamera: back.applyAxisAngle(UP, 0.2).setY(0.15).normalize() };
+  const toCamera = back.applyAxisAngle(UP, 0.25).setY(0.3);
+  const miss = shot.verdict === "miss" ? shot.nearest_miss : undefined;
+  const gap = vector(miss?.point).sub(vector(miss?.surface)).normalize();
+  // A miss is seen square to its gap, or the ray would seem to pass through the body.
+  const shift = gap.dot(vector(miss?.point).sub(center));
+  toCamera.addScaledVector(gap, -gap.dot(toCamera));
+  return {
+    center: center.addScaledVector(gap, shift),
+    radius: radius + Math.abs(shift) / 2 + 0.6,
+    toCamera: toCamera.normalize(),
+  };
 }
 
 /** @type {(pen: Pen, body: Fields) => void} */
@@ -68,7 +80,7 @@ function drawBody(pen, { entity, name, rewound, passing, present, asked }) {
 export function drawExplanation(pen, shot) {
   for (const body of shot.bodies) drawBody(pen, body);
   for (const line of linesOf(shot)) {
-    for (let i = 1; i < line.length; i++) pen.xRay.line(line[i - 1], line[i], ink(COLOR.text, 0.8));
+    for (let i = 1; i < line.length; i++) pen.xRay.line(line[i - 1], line[i], ink(COLOR.text));
   }
   const muzzle = vector(shot.rays[0].origin);
   pen.solid.capsule(muzzle, muzzle, 0.08, ink(COLOR.text));
@@ -84,6 +96,6 @@ export function drawExplanation(pen, shot) {
   if (shot.verdict === "miss" && shot.nearest_miss) {
     const { point, surface, millimetres } = shot.nearest_miss;
     pen.xRay.line(vector(point), vector(surface), ink(COLOR.bad));
-    pen.label(vector(point).lerp(vector(surface), 0.5), describeGap(millimetres), { color: COLOR.bad });
+    pen.label(vector(point).lerp(vector(surface), 0.5), describeGap(millimetres), { color: COLOR.bad, lift: 14 });
   }
 }

@@ -60,7 +60,7 @@ export class Roster {
   draw(pen) {
     if (!this.#sight) return;
     const { outline, corners } = this.#sight;
-    pen.area(corners, ink(COLOR.accent, 0.022));
+    pen.area(corners, ink(COLOR.light, 0.04));
     const color = ink(COLOR.accent, 0.2);
     outline.forEach((point, i) => pen.thin.line(point, outline[(i + 1) % outline.length], color));
   }

@@ -65,15 +65,16 @@ export class Shots {
 
   /**
    * @param {Client} client
-   * @param {number | undefined} shooter whose shots to list; everyone's if none
+   * @param {Fields | undefined} shooter whose shots to list; everyone's if none
    */
   async poll(client, shooter) {
     if (performance.now() - this.#listedAt < LIST_MS) return;
     this.#listedAt = performance.now();
     /** @type {Fields[]} */
-    const shots = (await client.call("shot.list", { shooter, limit: MOST_ROWS })).shots;
+    const shots = (await client.call("shot.list", { shooter: shooter?.id, limit: MOST_ROWS })).shots;
     // Rows must not slide from under the pointer.
     if (this.#list.matches(":hover") && this.#listed.length > 0 && !document.pointerLockElement) return;
+    setText(element("shots-title"), shooter ? `Shots by ${nameOf(shooter)}` : "Shots");
     this.#listed = shots.reverse().map((shot) => {
       const [note, color] = verdictOf(shot);
       return {

@@ -7,6 +7,7 @@ import { centerOf, place, UP, vector } from "../geometry.js";
 import { COLOR } from "../palette.js";
 import { ink } from "../scene/pen.js";
 import { isRefusal, Session } from "../session.js";
+import { forgetToken } from "../tokens.js";
 import { describeHit, nameOf } from "../words.js";
 import { DelayedSocket } from "./delayed-socket.js";
 import { Hud } from "./hud.js";
@@ -170,6 +171,10 @@ export class Player {
 
   /** @param {Client} client */
   #listen(client) {
+    if (client.role !== "player") {
+      forgetToken("player_token");
+      return this.session.stop(`That token is a ${client.role}'s, and playing takes a player's`);
+    }
     const me = () => this.session.world?.me;
     /** @param {number} id */
     const named = (id) => nameOf(this.session.world?.entities.get(id) ?? { id });
