@@ -1,15 +1,13 @@
 """glTF, OBJ and FBX: where things stand, and which of them are solid."""
 
 import math
-from pathlib import Path
 
 import pytest
 from harness import near
 from level_files import CUBE, CUBE_TRIANGLES, Gltf, bounds, convert, fbx_cube, named, obj_cube, output, refusal
-from level_files import threes, write, yaw
+from level_files import SAMPLES, threes, write, yaw
 
 UNIT = [-0.5, -0.5, -0.5, 0.5, 0.5, 0.5]
-SAMPLES = Path("/usr/share/assimp/models")
 
 
 def cubes(*names):
