@@ -140,6 +140,8 @@ static hit_entry entry_into(const hit_obstacle *obstacle, const hit_line *line, 
 static hit_entry ball_entry(const hit_obstacle *obstacle, const hit_line *line, double radius) {
     double core = radius - hit_min(GRAZE, radius / 2);
     hit_nearest start = hit_obstacle_nearest(obstacle, line->origin, radius + HIT_SLACK);
+    // A point on a triangle is on neither side of it. If that is the face of a solid, the solid has its own say.
+    if (obstacle->is_triangle && hit_max(radius, start.distance) <= HIT_ON_SURFACE) return (hit_entry){INFINITY};
     // The distance to something convex never falls once it has begun to rise. A prism's sides are tried one by one.
     if (start.distance <= core + 2 * HIT_SKIN)
         return (hit_entry){hit_dot(start.normal, line->direction) < -TANGENT ? 0 : INFINITY, start.normal};
