@@ -14,7 +14,7 @@ static hit_range range_or(hit_range range, hit_range fallback) { return is_bound
 static bool check_range(double number, hit_range range, hit_error *error) {
     if (!is_bounded(range) || (number >= range.low && number <= range.high)) return true;
     if (number > range.high) return hit_fail(error, HIT_INVALID, ": must be at most %.15g", range.high);
-    if (range.low == HIT_TINY) return hit_fail(error, HIT_INVALID, ": must be more than 0");
+    if (range.low > 0 && range.low <= HIT_TINY) return hit_fail(error, HIT_INVALID, ": must be more than 0");
     return hit_fail(error, HIT_INVALID, ": must be at least %.15g", range.low);
 }
 

@@ -38,7 +38,7 @@ static void write_range(FILE *out, const hit_field *field) {
     bool is_length = field->type == &hit_type_text || strcmp(field->type->name, "any") == 0;
     fputs(field->item ? " (" : ", ", out);
     if (range.high == DBL_MAX) {
-        fputs(range.low == HIT_TINY ? "above 0" : "0 or more", out);
+        fputs(range.low > 0 ? "above 0" : "0 or more", out);
     } else if (range.low == HIT_TINY) {
         fprintf(out, "above 0, to %.10g", range.high);
     } else {
