@@ -1,11 +1,10 @@
 // What a ball that stands still touches.
 #include "world/search.h"
+#include "world/sort.h"
 
 #include "geometry/inlining.h"
 #include "geometry/nearest.h"
 #include "geometry/tolerance.h"
-
-#include <stdlib.h>
 
 typedef struct ball_search {
     hit_search search;
@@ -52,7 +51,7 @@ hit_neighbours hit_overlap(const hit_scene *scene, hit_vec3 center, double radiu
 
     hit_neighbour *items = ball.found.items;
     size_t count = 1;
-    qsort(items, ball.found.count, sizeof *items, by_id);
+    hit_sort(items, ball.found.count, sizeof *items, by_id, scratch);
     for (size_t i = 1; i < ball.found.count; i++)
         if (items[i].entity.body != items[count - 1].entity.body) items[count++] = items[i];
     return (hit_neighbours){items, count};

@@ -1,9 +1,8 @@
 #include "world/search.h"
+#include "world/sort.h"
 
 #include "geometry/inlining.h"
 #include "world/candidate.h"
-
-#include <stdlib.h>
 
 typedef struct ray_search {
     hit_search search;
@@ -118,10 +117,10 @@ hit_contacts hit_raycast_all(const hit_scene *scene, const hit_ray *ray, const h
 
     hit_candidate *found = search.found;
     size_t count = 1;
-    qsort(found, search.count, sizeof *found, by_thing);
+    hit_sort(found, search.count, sizeof *found, by_thing, scratch);
     for (size_t i = 1; i < search.count; i++)
         if (hit_candidate_thing(&found[i]) != hit_candidate_thing(&found[count - 1])) found[count++] = found[i];
-    qsort(found, count, sizeof *found, by_distance);
+    hit_sort(found, count, sizeof *found, by_distance, scratch);
 
     hit_contact *contacts = hit_arena_take(scratch, count, sizeof *contacts);
     if (!contacts) return (hit_contacts){0};

@@ -7,8 +7,8 @@
 #include "world/level_parts.h"
 #include "world/outline.h"
 #include "world/search.h"
+#include "world/sort.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define FIRST_RING 14.0
@@ -244,7 +244,7 @@ static void list_entities(viewer *view) {
     memset(view->met + first_slot, 0, met_bytes(view->search.scene) - first_slot);
     search_region(view, view->horizon.low, view->horizon.high, false);
     view->search.filter = view->filter;
-    if (view->entity_count > 1) qsort(view->entities, view->entity_count, sizeof *view->entities, by_id);
+    hit_sort(view->entities, view->entity_count, sizeof *view->entities, by_id, view->horizon.scratch);
 }
 
 static bool within_steps(const viewer *view, hit_error *error) {
