@@ -13,6 +13,7 @@ import jwt
 import msgpack
 import pytest
 import websockets
+from clients import FIRST_SHOT, first_shot
 from harness import PATIENCE_S, ROOT, SECRET, near, program, sphere
 
 TRANSPORTS = {"tcp": "tcp", "udp": "udp", "ws": "http"}
@@ -218,6 +219,9 @@ def test_the_installed_library_builds_the_example_from_a_moved_prefix(server, tm
     do("cc", "-std=c11", "-Wall", "-Werror", example / "mirror.c", "-o", tmp_path / "mirror", *flags)
     for built in (tmp_path / "build/mirror", tmp_path / "mirror"):
         assert do(built, address(server)) == "tick 30: miss\ntick 24: hit entity 1 at 9.70 m\n"
+
+    do("cc", "-Wall", "-Werror", "-xc", "-", "-o", tmp_path / "first", *flags, input=first_shot("c", server))
+    assert do(tmp_path / "first") == FIRST_SHOT
 
     source = '#include <hitd/client.h>\nint main() { return hitd_integer(7).integer - 7; }'
     do("c++", "-std=c++11", "-Wall", "-Wpedantic", "-Werror", "-xc++", "-", "-o", tmp_path / "x", *flags, input=source)

@@ -1,18 +1,11 @@
 """The JavaScript client, packed, installed outside the checkout, and run against the real server."""
 
-import re
-import subprocess
-
 import pytest
-from harness import PATIENCE_S, ROOT, sphere, token
+from clients import FIRST_SHOT, first_shot, run
+from harness import ROOT, sphere, token
+from impostors import SCRIPTS, check_probe
 
 PACKAGE = ROOT / "client-sample/js"
-
-
-def run(folder, *command):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=4 * PATIENCE_S)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def url(server):
@@ -28,10 +21,25 @@ def project(tmp_path_factory):
     return folder
 
 
-def test_the_first_shot_of_the_readme(project, server):
-    snippet = re.search(r"```js\n(.*?)```", (PACKAGE / "README.md").read_text(), re.S)[1]
-    (project / "first.js").write_text(snippet.replace("ws://127.0.0.1:7780/ws", url(server)))
-    assert run(project, "node", "first.js") == "hit target at 4.5 m\n"
+def test_the_first_shot_of_the_docs(project, server):
+    (project / "first.js").write_text(first_shot("js", server))
+    assert run(project, "node", "first.js") == FIRST_SHOT
+
+
+def test_servers_that_misbehave(project):
+    (project / "probe.js").write_text("""
+        import { connect } from "hitd-client";
+        const report = (error) => console.log(error.code, error.subject);
+        const [url, timeout] = process.argv.slice(2);
+        await connect(url, { timeout: Number(timeout) }).then(async (client) => {
+            await client.join();
+            await Promise.all([1, 2, 3].map(() => client.call("ping").then(() => console.log("ok"), report)));
+            client.draw();
+            client.close();
+        }).catch(report);
+    """)
+    for script in SCRIPTS:
+        check_probe(script, "ws", lambda port, wait: run(project, "node", "probe.js", f"ws://127.0.0.1:{port}", wait))
 
 
 def test_the_example_player_kills_a_target(project, guarded):

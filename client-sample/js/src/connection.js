@@ -28,6 +28,8 @@ export class Connection {
   #timer;
   /** @type {HitdError | undefined} */
   #failure;
+  /** @type {[number, string] | undefined} what the server said that it would close the connection for */
+  #farewell;
   /** @type {(cause: HitdError) => void} */
   #onClosed = () => {};
 
@@ -53,10 +55,8 @@ export class Connection {
     });
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onmessage = ({ data }) => this.#receive(data);
-    this.#socket.onerror = ({ message }) =>
-      this.#fail(ErrorCode.connection, `connection: to ${url} failed${message ? ` (${message})` : ""}`);
-    this.#socket.onclose = ({ reason }) =>
-      this.#fail(ErrorCode.connection, `connection: the server closed it${reason ? ` (${reason})` : ""}`);
+    this.#socket.onerror = ({ message }) => this.#lose(`to ${url} failed${message ? ` (${message})` : ""}`);
+    this.#socket.onclose = ({ reason }) => this.#lose(`the server closed it${reason ? ` (${reason})` : ""}`);
     this.#restartTimer();
   }
 
@@ -124,7 +124,7 @@ export class Connection {
       const parts = Array.isArray(message) ? message : [];
       if (parts[0] === RESPONSE && parts.length === 4) this.#answer(parts[1], parts[2], parts[3]);
       else if (parts[0] === NOTIFICATION && parts.length === 3 && typeof parts[1] === "string")
-        this.onEvent(parts[1], isMap(parts[2]?.[0]) ? parts[2][0] : {});
+        this.#hear(parts[1], isMap(parts[2]?.[0]) ? parts[2][0] : {});
       else this.#reject("what is neither a reply nor an event");
     }
   }
@@ -145,6 +145,23 @@ export class Connection {
     this.#waiting.delete(++this.#answered);
     if (this.#waiting.size > 0) this.#restartTimer();
     else clearTimeout(this.#timer);
+  }
+
+  /**
+   * @param {string} event
+   * @param {Fields} fields
+   */
+  #hear(event, fields) {
+    const { method, code, message } = fields;
+    if (event === "error" && !method && Number.isInteger(code) && typeof message === "string")
+      this.#farewell = [code, message];
+    this.onEvent(event, fields);
+  }
+
+  /** @param {string} how */
+  #lose(how) {
+    const [code, message] = this.#farewell ?? [ErrorCode.connection, `connection: ${how}`];
+    this.#fail(code, message);
   }
 
   /** @param {string} what */

@@ -1,0 +1,22 @@
+using System;
+using System.Net.Security;
+
+namespace Hitd
+{
+    public sealed class Options
+    {
+        /// <summary>"player", "host" or "spectator". A token decides it, where there is one.</summary>
+        public string Role { get; set; } = "player";
+        public string Token { get; set; }
+        public string Name { get; set; }
+
+        /// <summary>How long the server may keep the next reply waiting.</summary>
+        public TimeSpan Timeout { get; set; } = TimeSpan.FromSeconds(10);
+
+        /// <summary>A clock of your own to draw by, in seconds.</summary>
+        public Func<double> Now { get; set; }
+
+        /// <summary>For wss://, in place of the system's check: to pin a certificate of your own, say.</summary>
+        public RemoteCertificateValidationCallback CheckCertificate { get; set; }
+    }
+}

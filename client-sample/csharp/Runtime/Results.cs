@@ -1,0 +1,76 @@
+using System.Linq;
+using System.Numerics;
+
+namespace Hitd
+{
+    public struct Pose
+    {
+        public int Id;
+        public Vector3 Position;
+        public Quaternion Rotation;
+    }
+
+    /// <summary>The moment that is drawn: a fraction of the way from one tick to another.</summary>
+    public struct Moment
+    {
+        public long From, To;
+        public double Fraction;
+    }
+
+    public sealed class Joined
+    {
+        internal Joined(Map result)
+        {
+            World = result.GetString("world");
+            TickRate = result.GetDouble("tick_rate") ?? 60;
+            Rules = result.GetMap("rules") ?? new Map();
+            Entity = result.GetInt("entity");
+        }
+
+        public string World { get; }
+        public double TickRate { get; }
+        public Map Rules { get; }
+
+        /// <summary>A player's own.</summary>
+        public int? Entity { get; }
+    }
+
+    /// <summary>It has a collider, or else an entity and a hitbox.</summary>
+    public sealed class Hit
+    {
+        readonly Map fields;
+
+        /// <summary>Reads an item of "hits", or a "hit" event.</summary>
+        public Hit(Map fields) => this.fields = fields;
+
+        public double Distance => fields.GetDouble("distance") ?? 0;
+        public Vector3 Point => fields.GetVector("point") ?? Vector3.Zero;
+        public Vector3 Normal => fields.GetVector("normal") ?? Vector3.Zero;
+        public string Name => fields.GetString("name");
+        public int? Collider => fields.GetInt("collider");
+        public int? Entity => fields.GetInt("entity");
+        public int? Hitbox => fields.GetInt("hitbox");
+        public string HitboxName => fields.GetString("hitbox_name");
+        public double Damage => fields.GetDouble("damage") ?? 0;
+
+        /// <summary>What the entity has left.</summary>
+        public double? Health => fields.GetDouble("health");
+
+        internal static Hit[] AllOf(Map result) => result.GetMaps("hits").Select(hit => new Hit(hit)).ToArray();
+    }
+
+    public sealed class Shot
+    {
+        internal Shot(Map result)
+        {
+            Hits = Hit.AllOf(result);
+            Projectile = (long?)result.GetDouble("projectile");
+            Ammo = result.GetInt("ammo");
+        }
+
+        /// <summary>None for a weapon that flies, whose hit comes as an event.</summary>
+        public Hit[] Hits { get; }
+        public long? Projectile { get; }
+        public int? Ammo { get; }
+    }
+}

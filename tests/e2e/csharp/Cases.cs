@@ -1,0 +1,85 @@
+using System;
+using System.IO;
+using System.Linq;
+using Hitd;
+
+// Acts out the cases that every game client shares. Messages come one byte at a time.
+sealed class Cases : ITransport
+{
+    readonly Packer packer = new Packer();
+    readonly Client client;
+    ArraySegment<byte> unread;
+    byte[] lastSent;
+    double now;
+
+    Cases()
+    {
+        client = Client.Open(this, new Options { Now = () => now });
+        Answer(new Map { ["role"] = "player" });
+    }
+
+    public static void PlayAll()
+    {
+        using (Stream seen = File.Create("seen.msgpack"))
+            foreach (Map each in ((Map)Unpack(File.ReadAllBytes("cases.msgpack"))).GetMaps("cases"))
+            {
+                var actor = new Cases();
+                foreach (Map step in each.GetMaps("steps"))
+                {
+                    byte[] bytes = actor.Play(step);
+                    seen.Write(bytes, 0, bytes.Length);
+                }
+            }
+    }
+
+    public void Send(ArraySegment<byte> message) => lastSent = message.ToArray();
+
+    public int Receive(ArraySegment<byte> into, TimeSpan wait)
+    {
+        into[0] = unread[0];
+        unread = unread.Slice(1);
+        return 1;
+    }
+
+    public void Dispose() { }
+
+    static object Unpack(byte[] bytes) => new Reader(bytes, 0, bytes.Length).ReadValue();
+
+    byte[] Play(Map step)
+    {
+        now = step.GetDouble("now").Value;
+        if (step.ContainsKey("draw")) return Draw();
+        if (step.ContainsKey("send"))
+        {
+            client.Notify(step.GetString("send"), step.GetMap("fields"));
+            return lastSent;
+        }
+        if (step.ContainsKey("event")) Deliver(2, step["event"], new[] { step["fields"] });
+        else
+        {
+            client.CallAsync(step.ContainsKey("join") ? "world.join" : "world.leave");
+            Answer(step.Get("join") ?? step["leave"]);
+        }
+        return new byte[0];
+    }
+
+    byte[] Draw()
+    {
+        var rows = client.Draw().Select(pose => new object[]
+        {
+            pose.Id, pose.Position.X, pose.Position.Y, pose.Position.Z,
+            pose.Rotation.X, pose.Rotation.Y, pose.Rotation.Z, pose.Rotation.W,
+        });
+        Map view = client.Drawn == null ? null : new Map { ["at"] = client.Drawn, ["poses"] = rows };
+        return packer.Pack(new object[] { view }).Slice(1).ToArray(); // without the array around it
+    }
+
+    void Answer(object result) => Deliver(1, ((object[])Unpack(lastSent))[1], null, result);
+
+    void Deliver(params object[] message)
+    {
+        unread = packer.Pack(message);
+        while (unread.Count > 0)
+            if (!client.Update()) throw client.Failure;
+    }
+}

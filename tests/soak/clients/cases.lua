@@ -1,0 +1,55 @@
+-- Acts out the cases that every game client shares, with a stand-in for ENet.
+local msgpack = require("MessagePack")
+
+local last_sent, incoming, now
+local function nothing() end
+local peer = { send = function(_, bytes) last_sent = bytes end, throttle_configure = nothing }
+local host = {
+    connect = function() return peer end,
+    service = function() return table.remove(incoming, 1) end,
+    flush = nothing,
+}
+package.loaded.enet = { host_create = function() return host end }
+local hitd = require("hitd")
+
+local function deliver(client, bytes)
+    table.insert(incoming, { type = "receive", data = bytes })
+    assert(client:update())
+end
+
+local function answer(client, result)
+    local id, array_of_four, none = msgpack.unpack(last_sent)[2], "\148", "\192"
+    deliver(client, array_of_four .. msgpack.pack(1) .. msgpack.pack(id) .. none .. msgpack.pack(result))
+end
+
+local function draw(client)
+    local view = client:draw()
+    for i, pose in ipairs(view and view.poses or {}) do
+        view.poses[i] = { pose.id, pose.position[1], pose.position[2], pose.position[3], unpack(pose.rotation) }
+    end
+    return msgpack.pack(view)
+end
+
+local seen = assert(io.open("seen.msgpack", "wb"))
+for _, case in ipairs(msgpack.unpack((love.filesystem.read("cases.msgpack"))).cases) do
+    incoming = { { type = "connect" } }
+    local client = hitd.open(nil, { now = function() return now end })
+    client:update()
+    answer(client, { role = "player" })
+    for _, step in ipairs(case.steps) do
+        now = step.now
+        if step.send then
+            client:notify(step.send, step.fields)
+            seen:write(last_sent)
+        elseif step.event then
+            deliver(client, msgpack.pack({ 2, step.event, { step.fields } }))
+        elseif step.join or step.leave then
+            client:call(step.join and "world.join" or "world.leave", {}, nothing)
+            answer(client, step.join or step.leave)
+        else
+            seen:write(draw(client))
+        end
+    end
+end
+seen:close()
+love.event.quit()
