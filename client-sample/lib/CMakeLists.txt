@@ -3,11 +3,16 @@ pkg_check_modules(CLIENT_ENET REQUIRED IMPORTED_TARGET libenet)
 # The installed archive stands alone, so it takes in the few files of protocol/ that it uses.
 set(from_protocol arena.c buffer.c error.c frame.c pack.c reader.c utf8.c)
 list(TRANSFORM from_protocol PREPEND ${PROJECT_SOURCE_DIR}/protocol/)
+add_library(hit_client_protocol OBJECT ${from_protocol})
+target_link_libraries(hit_client_protocol PRIVATE hit_protocol)
+# They are linted as part of protocol/, and clang-tidy misjudges a file that it is given twice.
+set_target_properties(hit_client_protocol PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-hit_layer(client ${sources} ${from_protocol})
-set_target_properties(hit_client PROPERTIES OUTPUT_NAME hitd-client POSITION_INDEPENDENT_CODE ON)
+hit_layer(client ${sources} $<TARGET_OBJECTS:hit_client_protocol>)
+set_target_properties(hit_client PROPERTIES OUTPUT_NAME hitd-client)
 # Any compiler must be able to link the installed archive.
-set_target_properties(hit_client PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+set_target_properties(hit_client hit_client_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON
+                      INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
 target_include_directories(hit_client PUBLIC include)
 target_link_libraries(hit_client PUBLIC hit_protocol PRIVATE PkgConfig::CLIENT_ENET)
 
