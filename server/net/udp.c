@@ -16,7 +16,8 @@ enum {
     SLOTS = ENET_PROTOCOL_MAXIMUM_PEER_ID,
     MOST_WITHOUT_CLIENT = 1024, // connecting or parting; a further one displaces the oldest
     CONNECTING_SECONDS = 5,
-    CROWD = 64, // peers
+    CROWD = 64,   // peers
+    THRONG = 512, // so many that visiting them all is worth doing less often
     CROWD_INTERVAL_MS = 2,
     INTERVAL_MS = 5, // for ENet's own timeouts
     SOCKET_BUFFER = 4 << 20,
@@ -130,6 +131,8 @@ static void sweep(hit_udp *udp, double now) {
     udp->next_sweep = now + SWEEP_SECONDS;
 }
 
+static bool is_crowded(const hit_udp *udp) { return udp->host->connectedPeers >= CROWD; }
+
 static void on_readable(uv_poll_t *poll, int status, int events);
 
 static void on_timer(uv_timer_t *timer) {
@@ -138,10 +141,11 @@ static void on_timer(uv_timer_t *timer) {
     double now = hit_now();
     if (now >= udp->next_sweep) sweep(udp, now);
 
-    bool batching = udp->host->connectedPeers >= CROWD && !has_input;
+    bool batching = is_crowded(udp) && !has_input;
     if (batching) uv_poll_stop(&udp->poll);
     if (!batching && !uv_is_active((uv_handle_t *)&udp->poll)) uv_poll_start(&udp->poll, UV_READABLE, on_readable);
-    if (udp->host->peerCount > 0) uv_timer_start(timer, on_timer, batching ? CROWD_INTERVAL_MS : INTERVAL_MS, 0);
+    bool is_brisk = is_crowded(udp) && udp->host->connectedPeers < THRONG;
+    if (udp->host->peerCount > 0) uv_timer_start(timer, on_timer, is_brisk ? CROWD_INTERVAL_MS : INTERVAL_MS, 0);
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events) {
@@ -152,7 +156,7 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
 
 static void flush(void *context) {
     hit_udp *udp = context;
-    if (udp->has_output) enet_host_flush(udp->host);
+    if (udp->has_output && !is_crowded(udp)) enet_host_flush(udp->host); // a crowd's goes with the next batch
     udp->has_output = false;
 }
 
