@@ -19,18 +19,17 @@ static acquaintance *find_acquaintance(const bot *self, int32_t id) {
 
 acquaintance bot_recall(const bot *self, int32_t id) {
     const acquaintance *known = find_acquaintance(self, id);
-    return known ? *known : (acquaintance){id, false, -1, -1, -1};
+    return known ? *known : (acquaintance){id, false, -1, -1};
 }
 
 static void hear_of_other(bot *self, const char *event, const hitd_value *fields) {
     bool died = strcmp(event, "died") == 0, respawned = strcmp(event, "respawned") == 0;
-    bool appeared = strcmp(event, "appeared") == 0, vanished = strcmp(event, "vanished") == 0;
-    if (!died && !respawned && !appeared && !vanished) return;
+    bool vanished = strcmp(event, "vanished") == 0;
+    if (!died && !respawned && !vanished) return;
     double tick = hitd_as_number(hitd_get(fields, "tick"), 0);
     acquaintance news = bot_recall(self, (int32_t)hitd_as_integer(hitd_get(fields, "entity"), 0));
     if (died) news.died = tick;
     if (died || respawned) news.dead = died;
-    if (appeared) news.appeared = tick;
     if (vanished && !news.dead) news.vanished = tick;
     if (news.id == self->entity) self->dead = news.dead;
 

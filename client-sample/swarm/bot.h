@@ -7,7 +7,7 @@
 typedef struct acquaintance {
     int32_t id;
     bool dead;
-    double died, appeared, vanished;
+    double died, vanished;
 } acquaintance;
 
 // Times are on the swarm's clock.

@@ -24,7 +24,10 @@ static cause explain_by_events(const shot *fired, verdict drawn, verdict told) {
     acquaintance target = bot_recall(shooter, drawn.entity), struck = bot_recall(shooter, told.entity);
     double since = fired->at[0];
     if (target.died >= since && told.entity != drawn.entity) return TARGET_DEAD;
-    bool fogged = target.vanished > since || struck.vanished > since || struck.appeared > since;
+    // The snapshot that was drawn lacked one who lived. Its `appeared` may be yet to come.
+    bool unseen = told.entity && !(struck.dead && struck.died < since);
+    for (size_t i = 0; i < fired->drawn.count; i++) unseen &= fired->drawn.poses[i].id != told.entity;
+    bool fogged = unseen || target.vanished > since || struck.vanished > since;
     return shooter->swarm->game.fog && fogged ? FOGGED : UNEXPLAINED;
 }
 

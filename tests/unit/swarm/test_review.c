@@ -84,14 +84,17 @@ static void a_clamp_explains_only_if_it_was_due(void **state) {
 
 static void events_explain_only_what_they_are_about(void **state) {
     stage *self = *state;
-    tell(self, (acquaintance){TARGET, true, 64, -1, -1});
+    tell(self, (acquaintance){TARGET, true, 64, -1});
     assert_int_equal(outcome(self, 0, miss, 70), TARGET_DEAD);
-    tell(self, (acquaintance){TARGET, false, 30, 45, 30});
+    tell(self, (acquaintance){TARGET, false, 30, 30});
     assert_int_equal(outcome(self, 0, miss, 70), UNEXPLAINED);
-    tell(self, (acquaintance){STRANGER, true, 64, 66, 66});
+    tell(self, (acquaintance){STRANGER, true, 64, 66});
     assert_int_equal(outcome(self, 0, miss, 70), UNEXPLAINED);
-    assert_int_equal(outcome(self, 0, "{\"at\": [60, 63, 0.5], \"hits\": [{\"entity\": 3}]}", 70), FOGGED);
-    tell(self, (acquaintance){TARGET, false, -1, 0, 63});
+    static const char stranger[] = "{\"at\": [60, 63, 0.5], \"hits\": [{\"entity\": 3}]}";
+    assert_int_equal(outcome(self, 0, stranger, 70), FOGGED);
+    tell(self, (acquaintance){STRANGER, true, 30, -1});
+    assert_int_equal(outcome(self, 0, stranger, 70), UNEXPLAINED);
+    tell(self, (acquaintance){TARGET, false, -1, 63});
     assert_int_equal(outcome(self, 0, miss, 70), FOGGED);
     self->swarm.game.fog = false;
     assert_int_equal(outcome(self, 0, miss, 70), UNEXPLAINED);
