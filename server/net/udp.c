@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -23,7 +24,7 @@ enum {
     SOCKET_BUFFER = 4 << 20,
 };
 static const double SWEEP_SECONDS = 0.1;
-static const double TURN_SECONDS = 0.002;
+static const double TURN_SECONDS = 0.002, LONGEST_TURN_SECONDS = 0.1;
 
 // ENet gives its `intercept` only the host, which has no room for a pointer of ours; but its peers have.
 static hit_udp *owner_of(const ENetHost *host) { return host->peers[0].data; }
@@ -106,7 +107,10 @@ static bool skip_to_datagram(const hit_udp *udp, double deadline) {
 
 // Returns whether it left input unread, so as not to hold the loop.
 static bool exchange(hit_udp *udp) {
-    double deadline = hit_now() + TURN_SECONDS;
+    // Under overload it gets as long as the rest of the loop took: starved of input, every peer would time out.
+    double start = hit_now();
+    double deadline =
+        start + (udp->is_behind ? fmin(start - udp->last_exchange, LONGEST_TURN_SECONDS) : 0) + TURN_SECONDS;
     for (;;) {
         ENetEvent event;
         // A result of -1 tells of one bad datagram or unreachable peer, and the host is still sound.
@@ -138,7 +142,8 @@ static void on_readable(uv_poll_t *poll, int status, int events);
 static void on_timer(uv_timer_t *timer) {
     hit_udp *udp = timer->data;
     bool has_input = exchange(udp);
-    double now = hit_now();
+    double now = udp->last_exchange = hit_now();
+    udp->is_behind = has_input;
     if (now >= udp->next_sweep) sweep(udp, now);
 
     bool batching = is_crowded(udp) && !has_input;

@@ -13,7 +13,8 @@ typedef struct hit_udp {
     struct hit_udp_peer *peers; // one for each of the host's
     size_t unacknowledged;      // bytes of reliable packets that ENet holds, for all peers
     bool has_output;            // something was queued since the last flush
-    double next_sweep;
+    bool is_behind;             // the last exchange left input unread
+    double next_sweep, last_exchange;
     uv_poll_t poll;
     uv_timer_t timer;
 } hit_udp;
