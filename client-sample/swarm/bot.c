@@ -28,7 +28,7 @@ static void hear_of_other(bot *self, const char *event, const hitd_value *fields
     if (!died && !respawned && !vanished) return;
     double tick = hitd_as_number(hitd_get(fields, "tick"), 0);
     acquaintance news = bot_recall(self, (int32_t)hitd_as_integer(hitd_get(fields, "entity"), 0));
-    if (died) news.died = tick;
+    if (died) news.died = fmax(tick, self->newest_tick); // its own tick is the moment that the killer rewound to
     if (died || respawned) news.dead = died;
     if (vanished && !news.dead) news.vanished = tick;
     if (news.id == self->entity) self->dead = news.dead;

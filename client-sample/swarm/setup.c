@@ -2,6 +2,7 @@
 #include "swarm/swarm.h"
 
 #include "client/failure.h"
+#include "client/system.h"
 #include "common/login.h"
 #include "common/value_json.h"
 
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 enum { SPARE_FILES = 64, RELAY_FILES = 3, PLACES = 64 };
+static const double LONGEST_STAGGER = 0.1;
 enum { HISTORY = 3 };        // seconds: the host may look into a shot whose reply was slow
 enum { IDLE_TIMEOUT = 120 }; // the worlds of a swarm that is killed end by themselves
 
@@ -105,6 +107,16 @@ static bool make_world(swarm *self, hitd_value level, hitd_value rules) {
     return hitd_call(self->host, "world.leave", world, &self->error);
 }
 
+// Real matches begin at any moment. Made all at once, the worlds would send all their snapshots at once.
+static void stagger(const swarm *self, double first) {
+    if (self->world_count == 0) return;
+    double period = fmin(self->game.snapshot_interval / self->game.tick_rate, LONGEST_STAGGER);
+    double share = (double)(self->world_count * self->settings.per_world) / (double)self->settings.players;
+    double wait = fmod(first + share * period - hitd_system_now(), period);
+    if (wait < -period / 10) wait += period;
+    if (wait > 0) uv_sleep((unsigned)(1000 * wait));
+}
+
 static bool make_worlds(swarm *self, const hitd_value *level, hitd_value rules) {
     const hitd_value *spawns = hitd_get(level, "spawns"), *colliders = hitd_get(level, "colliders");
     hit_vec3 places[PLACES];
@@ -114,8 +126,10 @@ static bool make_worlds(swarm *self, const hitd_value *level, hitd_value rules) 
     for (size_t i = 0; i < count; i++) found[i] = hitd_numbers(HIT_XYZ(places[i]), 3);
     hitd_value playable = HITD_MAP({"colliders", colliders ? *colliders : hitd_array(NULL, 0)},
                                    {"spawns", hitd_length(spawns) ? *spawns : hitd_array(found, count)});
-    while (self->world_count * self->settings.per_world < self->settings.players)
+    for (double first = hitd_system_now(); self->world_count * self->settings.per_world < self->settings.players;) {
+        stagger(self, first);
         if (!make_world(self, playable, rules)) return false;
+    }
     return true;
 }
 
