@@ -93,7 +93,8 @@ static const hit_field durations_fields[] = {
 static const hit_table durations_table = {"durations", durations_fields, sizeof(durations)};
 
 #define STAT(member, type) HIT_FIELD(stats_result, member, type)
-#define STAT_OF(part, member, type) HIT_FIELD_AT(#member, stats_result, part.member, type)
+#define USAGE(member, type) HIT_FIELD_AT(#member, stats_result, usage.member, type)
+#define PLAY(member, type) HIT_FIELD_AT(#member, stats_result, play.member, type)
 static const hit_field stats_fields[] = {
     {STAT(uptime, number), .doc = "Seconds. Totals count from the start."},
     {STAT(connections, integer), .doc = "Open now."},
@@ -102,13 +103,13 @@ static const hit_field stats_fields[] = {
     {STAT(ticks, integer), .doc = "Steps of real-time worlds."},
     {STAT(late_ticks, integer), .doc = "Those begun more than a tick after their deadline."},
     {STAT(tick_ms, record), .table = &durations_table, .doc = "How long each took, less the writing to sockets."},
-    {STAT_OF(usage, cpu_seconds, number), .doc = "Of the whole process, user and system."},
-    {STAT_OF(usage, memory, integer), .doc = "Bytes resident now."},
+    {USAGE(cpu_seconds, number), .doc = "Of the whole process, user and system."},
+    {USAGE(memory, integer), .doc = "Bytes resident now."},
     {STAT(bytes_in, integer), .doc = "Of messages, without the transports' own."},
     {STAT(bytes_out, integer), .doc = "The same."},
-    {STAT_OF(play, shots, integer), .doc = "That players fired."},
-    {STAT_OF(play, clamps, integer), .doc = "Those whose `at` was older than they may rewind."},
-    {STAT_OF(play, corrections, integer), .doc = "Moves that failed, for speed or a wall."},
+    {PLAY(shots, integer), .doc = "That players fired."},
+    {PLAY(clamps, integer), .doc = "Those whose `at` was older than they may rewind."},
+    {PLAY(corrections, integer), .doc = "Moves that failed, for speed or a wall."},
     {0},
 };
 

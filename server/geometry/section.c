@@ -58,15 +58,9 @@ static void cut_hull(hit_section *section, const hit_mesh *hull) {
 static void cut_tilted_box(hit_section *section, const hit_box *box) {
     static const uint32_t faces[] = {0, 1, 3, 0, 3, 2, 4, 5, 7, 4, 7, 6, 0, 1, 5, 0, 5, 4,
                                      2, 3, 7, 2, 7, 6, 0, 2, 6, 0, 6, 4, 1, 3, 7, 1, 7, 5};
-    hit_pose pose = {box->center, box->rotation};
-    hit_vec3 corners[8];
-    for (int i = 0; i < 8; i++) {
-        hit_vec3 corner = {0};
-        for (int axis = 0; axis < 3; axis++)
-            hit_set_axis(&corner, axis, hit_axis(box->size, axis) * (i >> axis & 1 ? 0.5 : -0.5));
-        corners[i] = hit_to_world(&pose, corner);
-    }
-    cut_hull(section, &(hit_mesh){corners, faces, 8, 12});
+    hit_vec3 corners[HIT_BOX_CORNERS];
+    hit_box_corners(box, corners);
+    cut_hull(section, &(hit_mesh){corners, faces, HIT_BOX_CORNERS, 12});
 }
 
 static void cut_upright_box(hit_section *section, const hit_box *box) {

@@ -11,6 +11,14 @@ bool hit_triangle_is_sliver(const hit_triangle *triangle) {
     return hit_dot(normal, normal) <= HIT_SKIN * HIT_SKIN / 4 * longest_squared;
 }
 
+void hit_box_corners(const hit_box *box, hit_vec3 corners[HIT_BOX_CORNERS]) {
+    hit_pose pose = {box->center, box->rotation};
+    hit_vec3 half = hit_scale(box->size, 0.5);
+    for (int i = 0; i < HIT_BOX_CORNERS; i++)
+        corners[i] =
+            hit_to_world(&pose, hit_vec(i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z));
+}
+
 hit_bounds hit_shape_bounds(const hit_shape *shape) {
     hit_bounds bounds = HIT_EMPTY_BOUNDS;
     switch (shape->kind) {

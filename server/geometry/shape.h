@@ -68,6 +68,11 @@ static inline hit_vec3 hit_triangle_normal(const hit_triangle *triangle) {
 // Whether it is too thin to have a plane of its own. Its neighbours' skins close the gap that it leaves.
 bool hit_triangle_is_sliver(const hit_triangle *triangle);
 
+enum { HIT_BOX_CORNERS = 8 };
+
+// Bits 0, 1 and 2 of a corner's index say whether it is on the high side in the box's own X, Y and Z.
+void hit_box_corners(const hit_box *box, hit_vec3 corners[HIT_BOX_CORNERS]);
+
 hit_bounds hit_shape_bounds(const hit_shape *shape);
 
 // The middle of a sphere, capsule or box.

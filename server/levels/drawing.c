@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { PIXELS = 1000, HEIGHT_BANDS = 8, BOX_CORNERS = 8 };
+enum { PIXELS = 1000, HEIGHT_BANDS = 8 };
 static const double steepest_floor = 0.2; // the least upward part of its normal
 static const char glass_colour[] = "#2b9fd9", smoke_colour[] = "#a678d1", other_colour[] = "#e0a030";
 static const char spawn_colour[] = "#d92b3a";
@@ -86,13 +86,9 @@ static bool write_shadow(const drawing *page, const hit_vec3 *vertices, size_t c
 }
 
 static bool write_box(const drawing *page, const hit_box *box) {
-    hit_vec3 corners[BOX_CORNERS];
-    for (int i = 0; i < BOX_CORNERS; i++) {
-        for (int axis = 0; axis < 3; axis++)
-            hit_set_axis(&corners[i], axis, hit_axis(box->size, axis) * (i >> axis & 1 ? 0.5 : -0.5));
-        corners[i] = hit_to_world(&(hit_pose){box->center, box->rotation}, corners[i]);
-    }
-    return write_shadow(page, corners, BOX_CORNERS);
+    hit_vec3 corners[HIT_BOX_CORNERS];
+    hit_box_corners(box, corners);
+    return write_shadow(page, corners, HIT_BOX_CORNERS);
 }
 
 static void write_capsule(const drawing *page, const hit_capsule *capsule) {

@@ -7,7 +7,7 @@
 #define SHAPES "OMI_physics_shape"
 #define BODY "OMI_physics_body"
 
-enum { CYLINDER_SIDES = 128, CYLINDER_POINTS = 2 * CYLINDER_SIDES, BOX_CORNERS = 8 };
+enum { CYLINDER_SIDES = 128, CYLINDER_POINTS = 2 * CYLINDER_SIDES };
 
 static bool is_text(const json_t *value, const char *text) {
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
@@ -24,11 +24,10 @@ static bool wrap_points(hit_draft *draft, const hit_object *object, hit_vec3 *po
 
 static bool make_box(hit_draft *draft, const hit_object *object, const json_t *sizes, hit_shape *solid) {
     double size[3] = {1, 1, 1};
-    hit_vec3 corners[BOX_CORNERS];
+    hit_vec3 corners[HIT_BOX_CORNERS];
     if (!hit_gltf_numbers(sizes, "size", 3, size, draft->error)) return false;
-    for (int i = 0; i < BOX_CORNERS; i++)
-        for (int axis = 0; axis < 3; axis++) hit_set_axis(&corners[i], axis, size[axis] * (i >> axis & 1 ? 0.5 : -0.5));
-    return wrap_points(draft, object, corners, BOX_CORNERS, solid);
+    hit_box_corners(&(hit_box){.size = hit_vec(size[0], size[1], size[2]), HIT_NO_ROTATION}, corners);
+    return wrap_points(draft, object, corners, HIT_BOX_CORNERS, solid);
 }
 
 static bool make_cylinder(hit_draft *draft, const hit_object *object, const json_t *sizes, hit_shape *solid) {

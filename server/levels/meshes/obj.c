@@ -142,7 +142,7 @@ static bool read_lines(obj_reader *reader, hit_buffer *file) {
 
 // An object with no faces is a lone vertex, which will do for a spawn.
 static hit_affine place_of_vertex(const char *text) {
-    hit_vec3 point;
+    hit_vec3 point = {0};
     char *rest = (char *)text;
     for (int axis = 0; axis < 3; axis++) hit_set_axis(&point, axis, strtod(rest, &rest));
     return hit_affine_translation(point);

@@ -2,7 +2,7 @@
 
 #include "levels/affine.h"
 
-enum { BOX_CORNERS = 8, AXIS_ITERATIONS = 64 };
+enum { AXIS_ITERATIONS = 64 };
 static const double box_tolerance = 0.0005;   // metres
 static const double sphere_tolerance = 0.025; // of the radius
 static const double capsule_tolerance = 0.1;  // of the radius
@@ -34,7 +34,7 @@ static bool fit_box_along(const hit_mesh *mesh, hit_vec3 first, hit_vec3 second,
     if (hit_length(z) == 0) return false;
     hit_pose pose = {centroid(mesh), rotation_onto(x, hit_cross(z, x), z)};
     hit_vec3 half = hit_abs(hit_to_local(&pose, mesh->vertices[0]));
-    for (size_t i = 1; i < BOX_CORNERS; i++) {
+    for (size_t i = 1; i < HIT_BOX_CORNERS; i++) {
         hit_vec3 off = hit_sub(hit_abs(hit_to_local(&pose, mesh->vertices[i])), half);
         if (hit_largest(hit_abs(off)) > box_tolerance) return false;
     }
@@ -43,11 +43,11 @@ static bool fit_box_along(const hit_mesh *mesh, hit_vec3 first, hit_vec3 second,
 }
 
 bool hit_fit_box(const hit_mesh *mesh, hit_shape *shape) {
-    if (mesh->vertex_count != BOX_CORNERS) return false;
+    if (mesh->vertex_count != HIT_BOX_CORNERS) return false;
     // Many rotations give the one box, and the least of them reads best.
     hit_box best = {0}, box;
-    for (size_t i = 1; i < BOX_CORNERS; i++) {
-        for (size_t j = 1; j < BOX_CORNERS; j++) {
+    for (size_t i = 1; i < HIT_BOX_CORNERS; i++) {
+        for (size_t j = 1; j < HIT_BOX_CORNERS; j++) {
             hit_vec3 first = hit_sub(mesh->vertices[i], mesh->vertices[0]);
             hit_vec3 second = hit_sub(mesh->vertices[j], mesh->vertices[0]);
             first = first.x < 0 ? hit_negate(first) : first;
