@@ -42,7 +42,8 @@ RTCScene peer_embree_map(RTCDevice device, const hit_mesh *mesh) {
     RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
     float *vertices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 3 * sizeof(float),
                                               mesh->vertex_count);
-    for (size_t i = 0; i < 3 * mesh->vertex_count; i++) vertices[i] = (float)hit_axis(mesh->vertices[i / 3], i % 3);
+    for (size_t i = 0; i < 3 * mesh->vertex_count; i++)
+        vertices[i] = (float)hit_axis(mesh->vertices[i / 3], (int)(i % 3));
     void *indices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 3 * sizeof(uint32_t),
                                             mesh->triangle_count);
     memcpy(indices, mesh->indices, 3 * sizeof(uint32_t) * mesh->triangle_count);
