@@ -84,7 +84,9 @@ def test_a_refused_hello_is_what_later_calls_fail_with(project, guarded):
 @pytest.mark.parametrize("scheme", ["tcp", "ws"])
 def test_steady_snapshots_allocate_nothing(project, server, host, scheme):
     command = ["mono", "checks.exe", "garbage", address(server, scheme)]
-    with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, text=True) as client:
+    # A sweep in the background would shrink the heap while it is being measured.
+    settled = {**PLAIN_LOCALE, "MONO_GC_PARAMS": "major=marksweep,no-concurrent-sweep"}
+    with subprocess.Popen(command, cwd=project, env=settled, stdout=subprocess.PIPE, text=True) as client:
         assert client.stdout.readline() == "ready\n"
         host.call("world.join", world="empty")
         while client.poll() is None:

@@ -144,6 +144,8 @@ static class Checks
             client.Wait(client.JoinAsync("empty", new Map { ["snapshots"] = true }));
             Console.WriteLine("ready");
             DrawUntil(client, 300);
+            GC.Collect();
+            GC.WaitForPendingFinalizers();
             long before = GC.GetTotalMemory(true);
             int collections = GC.CollectionCount(0);
             DrawUntil(client, 1200);
