@@ -93,35 +93,32 @@ static const struct flag {
     {0},
 };
 
+// The flag or variable that gave an option its value.
+typedef struct origin {
+    char name[32];
+} origin;
+
 static const struct flag *find_flag(const char *name, size_t length) {
     for (const struct flag *flag = flags; flag->name; flag++)
         if (strlen(flag->name) == length && memcmp(flag->name, name, length) == 0) return flag;
     return NULL;
 }
 
+static bool set_value(const struct flag *flag, const char *source, const char *text, hit_options *options,
+                      hit_error *error) {
+    return flag->read(text, (char *)options + flag->offset, error) || hit_fail_within(error, "%s: ", source);
+}
+
 static bool set_flag(const struct flag *flag, const char *text, hit_options *options, hit_error *error) {
-    void *value = (char *)options + flag->offset;
     if (!flag->placeholder) {
-        *(bool *)value = true;
+        *(bool *)((char *)options + flag->offset) = true;
         return !text || hit_fail(error, HIT_INVALID, "%s: takes no value", flag->name);
     }
     if (!text || !*text) return hit_fail(error, HIT_INVALID, "%s: needs a value, %s", flag->name, flag->placeholder);
-    return flag->read(text, value, error) || hit_fail_within(error, "%s: ", flag->name);
+    return set_value(flag, flag->name, text, options, error);
 }
 
-static bool check_together(const hit_options *options, hit_error *error) {
-    if (options->tls_cert && !options->tls_key) return hit_fail(error, HIT_INVALID, "--tls-cert: needs --tls-key");
-    if (options->tls_key && !options->tls_cert) return hit_fail(error, HIT_INVALID, "--tls-key: needs --tls-cert");
-    return options->secret_file || hit_address_is_loopback(&options->bind) ||
-           hit_fail(error, HIT_INVALID,
-                    "--bind: without --secret-file anyone may claim any role, so the address must be loopback");
-}
-
-bool hit_options_parse(char *const *arguments, hit_options *options, hit_error *error) {
-    *options = (hit_options){0};
-    for (const struct flag *flag = flags; flag->name; flag++)
-        if (flag->fallback && !set_flag(flag, flag->fallback, options, error)) return false;
-
+static bool read_arguments(char *const *arguments, hit_options *options, origin *origins, hit_error *error) {
     while (*arguments) {
         const char *word = *arguments++;
         if (strcmp(word, "-h") == 0) word = "--help";
@@ -131,8 +128,68 @@ bool hit_options_parse(char *const *arguments, hit_options *options, hit_error *
         const char *text = word[length] ? word + length + 1 : NULL;
         if (!text && flag->placeholder && *arguments && strncmp(*arguments, "--", 2) != 0) text = *arguments++;
         if (!set_flag(flag, text, options, error)) return false;
+        snprintf(origins[flag - flags].name, sizeof origins->name, "%s", flag->name);
     }
-    return options->help || options->version || check_together(options, error);
+    return true;
+}
+
+static origin variable_of(const struct flag *flag) {
+    origin variable;
+    snprintf(variable.name, sizeof variable.name, "HITD%s", flag->name + 1);
+    for (char *c = variable.name; *c; c++) *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
+    return variable;
+}
+
+// Beside a Service named hitd-http, Kubernetes gives every pod HITD_HTTP_PORT=tcp://10.0.0.1:80.
+static bool is_service_link(const struct flag *flag, const char *text) {
+    return flag->read == read_port && (strncmp(text, "tcp://", 6) == 0 || strncmp(text, "udp://", 6) == 0);
+}
+
+// Switches have no variable: an image or a script may well have a HITD_VERSION of its own.
+static bool read_variables(hit_options *options, origin *origins, hit_error *error) {
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        if (!flag->placeholder || origins[flag - flags].name[0]) continue;
+        origin variable = variable_of(flag);
+        const char *text = getenv(variable.name);
+        if (!text || !*text || is_service_link(flag, text)) continue;
+        if (!set_value(flag, variable.name, text, options, error)) return false;
+        origins[flag - flags] = variable;
+    }
+    return true;
+}
+
+// Empty if it was not set.
+static const char *origin_of(const origin *origins, const char *flag) {
+    return origins[find_flag(flag, strlen(flag)) - flags].name;
+}
+
+static bool check_needs(const origin *origins, const char *flag, const char *needed, hit_error *error) {
+    return !*origin_of(origins, flag) || *origin_of(origins, needed) ||
+           hit_fail(error, HIT_INVALID, "%s: needs %s", origin_of(origins, flag), needed);
+}
+
+static bool check_exposure(const hit_options *options, const hit_address *address, const char *source,
+                           hit_error *error) {
+    return options->secret_file || hit_address_is_loopback(address) ||
+           hit_fail(error, HIT_INVALID,
+                    "%s: without --secret-file anyone may claim any role, so the address must be loopback", source);
+}
+
+static bool check_together(const hit_options *options, const origin *origins, hit_error *error) {
+    return check_needs(origins, "--tls-cert", "--tls-key", error) &&
+           check_needs(origins, "--tls-key", "--tls-cert", error) &&
+           check_exposure(options, &options->bind, origin_of(origins, "--bind"), error);
+}
+
+bool hit_options_parse(char *const *arguments, hit_options *options, hit_error *error) {
+    *options = (hit_options){0};
+    for (const struct flag *flag = flags; flag->name; flag++)
+        if (flag->fallback && !set_flag(flag, flag->fallback, options, error)) return false;
+
+    origin origins[sizeof flags / sizeof *flags] = {0};
+    if (!read_arguments(arguments, options, origins, error)) return false;
+    if (options->help || options->version) return true;
+    return read_variables(options, origins, error) && check_together(options, origins, error);
 }
 
 void hit_options_print_help(FILE *out) {
@@ -143,4 +200,6 @@ void hit_options_print_help(FILE *out) {
         if (flag->fallback) fprintf(out, " (%s)", flag->fallback);
         fputc('\n', out);
     }
+    fputs("\nA flag that takes a value may be set by a variable instead: --tcp-port by HITD_TCP_PORT, and so on.\n",
+          out);
 }

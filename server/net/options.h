@@ -1,4 +1,4 @@
-// hitd's command line.
+// hitd's command line, and the HITD_ variables that stand in for its flags.
 #pragma once
 
 #include "net/address.h"
@@ -20,7 +20,7 @@ typedef struct hit_options {
     bool help, version;
 } hit_options;
 
-// Borrows `arguments`, which ends with NULL and lacks the program's name. An error names the flag.
+// Borrows `arguments`, which ends with NULL and lacks the program's name. An error names the flag or variable.
 bool hit_options_parse(char *const *arguments, hit_options *options, hit_error *error);
 
 void hit_options_print_help(FILE *out);

@@ -14,11 +14,17 @@ static hit_http_reply websocket(const hit_http_request *request) {
     return (hit_http_reply){HIT_HTTP_UPGRADE};
 }
 
+static hit_http_reply health(const hit_http_request *request) {
+    (void)request;
+    return text_reply(200, "ok\n");
+}
+
 static const struct route {
     const char *path;
     hit_http_reply (*answer)(const hit_http_request *request);
 } routes[] = {
     {"/ws", websocket},
+    {"/healthz", health},
     {0},
 };
 

@@ -6,6 +6,7 @@ import re
 import signal
 import socket
 import subprocess
+import urllib.request
 
 import pytest
 from harness import PATIENCE_S, ROOT, SECRET, Server, program, sphere, token
@@ -66,6 +67,48 @@ def test_it_prints_one_line_and_a_signal_ends_it_well(stop):
 )
 def test_a_bad_flag_is_named(tmp_path, flags, words):
     assert words in complaint(*flags, cwd=tmp_path)
+
+
+def start_with(*flags, **variables):
+    """The ready line, or else the complaint."""
+    ports = {f"HITD_{kind}_PORT": "0" for kind in ("TCP", "UDP", "HTTP")}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([program("hitd"), *flags], env={**os.environ, **ports, **variables}, **pipes) as process:
+        ready = process.stdout.readline()
+        process.terminate()
+        return ready or process.stderr.read()
+
+
+def test_every_flag_with_a_value_has_a_variable(tmp_path):
+    flags = re.findall(r"^  --([a-z-]+) ([A-Z]+) ", run("--help").stdout, re.M)
+    assert len(flags) >= 14
+    for flag, placeholder in flags:
+        variable = "HITD_" + flag.upper().replace("-", "_")
+        said = start_with(**{variable: "/dev/null/bad"})
+        assert said.startswith("hitd: ") and (variable in said or placeholder in ("FILE", "DIR") and "/bad" in said)
+
+
+def test_a_flag_beats_its_variable_even_a_bad_one():
+    assert "tcp=127.0.0.2:" in start_with(HITD_BIND="127.0.0.2")
+    assert "tcp=127.0.0.3:" in start_with("--bind", "127.0.0.3", HITD_BIND="nonsense")
+    assert start_with("--help", HITD_BIND="nonsense").startswith("usage: ")
+
+
+def test_variables_that_do_not_go_together_are_named():
+    assert "HITD_BIND: without --secret-file" in start_with(HITD_BIND="0.0.0.0", HITD_SECRET_FILE="")
+    assert "HITD_TLS_KEY: needs --tls-cert" in start_with(HITD_TLS_KEY="key.pem")
+
+
+def test_empty_variables_and_those_meant_for_others_are_ignored():
+    links = {"HITD_PORT": "tcp://127.0.0.9:7777", "HITD_SERVICE_HOST": "127.0.0.9"}
+    assert start_with(HITD_LEVEL="", HITD_VERSION="1", HITD_HELP="1", **links).startswith("hitd ready ")
+    passed_over = start_with(HITD_HTTP_PORT="tcp://127.0.0.9:80", HITD_UDP_PORT="udp://127.0.0.9:7", HITD_SIMD="mmx")
+    assert passed_over.startswith("hitd: HITD_SIMD: ")
+
+
+def test_health_needs_no_token(guarded):
+    with urllib.request.urlopen(f"http://127.0.0.1:{guarded.ports['http']}/healthz") as answer:
+        assert answer.read() == b"ok\n"
 
 
 @pytest.mark.parametrize(
