@@ -1,6 +1,5 @@
 """What holds on TCP, WebSocket and ENet alike."""
 
-import os
 import resource
 import socket
 import struct
@@ -21,10 +20,6 @@ def padded(size):
 
 def large_level(triangles=30000):
     return mesh([[x / 7, x % 3, x % 5] for x in range(triangles * 3)], list(range(triangles * 3)))
-
-
-def open_files(server):
-    return len(os.listdir(f"/proc/{server.process.pid}/fd"))
 
 
 @each_transport
@@ -114,7 +109,7 @@ def test_stalled_and_vanished_peers_are_dropped_and_leave_nothing_behind(server)
     """One test, since each of these takes seconds."""
     host = server.connect("host")
     world = host.world(rules={"linger": 0}, clock="realtime")
-    before = open_files(server)
+    before = server.open_files()
     for transport in TRANSPORTS:
         player = connect(server, transport, "player")
         player.call("world.join", world=world)
@@ -130,7 +125,7 @@ def test_stalled_and_vanished_peers_are_dropped_and_leave_nothing_behind(server)
             assert stranger.is_closed()
             stranger.socket.close()
         assert slow.recv(1) == b""
-    eventually(lambda: host.call("entity.list")["entities"] == [] and open_files(server) == before)
+    eventually(lambda: host.call("entity.list")["entities"] == [] and server.open_files() == before)
 
 
 def test_a_peer_that_has_finished_sending_still_gets_its_answers(host):
@@ -155,7 +150,7 @@ def test_past_the_limit_on_strangers_each_transport_names_it(server, host):
 def test_running_out_of_descriptors_is_told_and_survived():
     with Server(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))) as server:
         host = server.connect("host")
-        before = open_files(server)
+        before = server.open_files()
         clients = [server.connect() for _ in range(80)]
         [(code, message)] = last_words(clients[-1])
         assert code == 503 and "open files" in message
@@ -164,7 +159,7 @@ def test_running_out_of_descriptors_is_told_and_survived():
         assert host.call("world.list")
         for client in clients:
             client.socket.close()
-        eventually(lambda: open_files(server) == before)
+        eventually(lambda: server.open_files() == before)
         assert server.connect("host").call("world.list")
 
 
