@@ -200,8 +200,7 @@ static void conclude(hit_call *call, bool succeeded, hit_bytes name, const hit_r
             hit_pack_refusal(&client->outbox.stream, call->ticket.id, call->error->code, call->error->text);
         }
         if (call->ticket.is_request || !succeeded) hit_client_wrote(client);
-        if (client->job) client->job->destroy(client->job);
-        client->job = NULL;
+        hit_client_end_job(client);
     }
     hit_arena_reset(call->scratch);
 }
@@ -269,7 +268,15 @@ void hit_call_resume(hit_client *client) {
 bool hit_call_start(hit_call *call, hit_job *job) {
     job->ticket = call->ticket;
     call->client->job = job;
+    hit_pointers_add(&call->server->jobs, job);
     return job->resume(job, call);
+}
+
+void hit_client_end_job(hit_client *client) {
+    if (!client->job) return;
+    hit_pointers_remove(&client->server->jobs, client->job);
+    client->job->destroy(client->job);
+    client->job = NULL;
 }
 
 size_t hit_call_quota(const hit_call *call, size_t usual) {

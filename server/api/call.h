@@ -91,6 +91,8 @@ void hit_call_resume(hit_client *client);
 
 // Makes the call a job, which it takes, and gives that its first turn. Returns what `run` should.
 bool hit_call_start(hit_call *call, hit_job *job);
+// Destroys its job, if it has one.
+void hit_client_end_job(hit_client *client);
 // How many of a job's items may be done by the end of this turn: `usual`, or in a playback as many as were.
 size_t hit_call_quota(const hit_call *call, size_t usual);
 // Makes a part of the call's message last as long as `keeper`, which must be empty. `part` may move.

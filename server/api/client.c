@@ -43,7 +43,7 @@ hit_client *hit_client_open(hit_server *server, const hit_client_def *def, doubl
 void hit_client_close(hit_client *client, double now) {
     hit_server *server = client->server;
     hit_server_observe(server, now);
-    if (client->job) client->job->destroy(client->job);
+    hit_client_end_job(client);
     while (client->members.count > 0) hit_room_detach(client->members.items[0]);
     hit_record_gone(client);
     if (!client->greeted) hit_pointers_remove(&server->strangers, client);

@@ -68,9 +68,9 @@ void hit_room_close(hit_server *server, hit_room *room) {
     hit_record_end(room);
     const hit_pointers *members = &room->match.members;
     while (members->count > 0) hit_room_expel(members->items[members->count - 1], "destroyed", NULL);
-    for (size_t i = 0; i < server->busy.count; i++) {
-        hit_job *job = ((hit_client *)server->busy.items[i])->job;
-        if (job && job->ticket.room == room) job->ticket.room = NULL;
+    for (size_t i = 0; i < server->jobs.count; i++) {
+        hit_job *job = server->jobs.items[i];
+        if (job->ticket.room == room) job->ticket.room = NULL;
     }
     hit_room **link = &server->rooms_by_name[bucket_of(room->name)];
     while (*link != room) link = &(*link)->next_by_name;

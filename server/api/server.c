@@ -49,7 +49,8 @@ hit_server *hit_server_create(const hit_server_def *def, double now, hit_error *
     if (def->secret) hit_buffer_append(&server->secret, def->secret->bytes, def->secret->size);
 
     bool allocated = !server->secret.failed && hit_pointers_reserve(&server->strangers, HIT_MAX_STRANGERS) &&
-                     hit_pointers_reserve(&server->busy, HIT_MAX_CONNECTIONS);
+                     hit_pointers_reserve(&server->busy, HIT_MAX_CONNECTIONS) &&
+                     hit_pointers_reserve(&server->jobs, HIT_MAX_CONNECTIONS);
     if (allocated ? open_default_world(server, def, error) : hit_fail_no_memory(error)) return server;
     hit_server_destroy(server);
     return NULL;
@@ -62,6 +63,7 @@ void hit_server_destroy(hit_server *server) {
     hit_pointers_free(&server->levels);
     hit_pointers_free(&server->strangers);
     hit_pointers_free(&server->busy);
+    hit_pointers_free(&server->jobs);
     hit_spent_tokens_free(&server->spent_tokens);
     hit_buffer_free(&server->secret);
     hit_arena_free(&server->scratch);

@@ -7,6 +7,7 @@
 #include "world/simd.h"
 
 #include <stdint.h>
+#include <sys/queue.h>
 
 enum { HIT_MAX_CONNECTIONS = 4096 };
 
@@ -21,6 +22,15 @@ typedef struct hit_level_job {
     hit_error error;            // set by the host if it could not get the map; running the job then does nothing
     struct hit_level_job *next; // the host's own, so that queueing a job cannot fail
 } hit_level_job;
+
+// A large batch of rays. The host calls hit_ray_job_run on any threads, as many at once as it likes, until one call
+// returns false. When all have returned it hands the job back with hit_server_rays_done, as it must for every job
+// before it destroys the server. The members are the host's own, and start zeroed.
+typedef struct hit_ray_job {
+    TAILQ_ENTRY(hit_ray_job) queued;
+    bool is_queued;
+    int threads;
+} hit_ray_job;
 
 // What the process has used.
 typedef struct hit_usage {
@@ -40,6 +50,8 @@ typedef struct hit_server_host {
     hit_usage (*usage)(void *context);
     // Or NULL, and then nothing is recorded. Gives a new world its tape, or NULL for want of memory.
     struct hit_tape *(*open_tape)(void *context, const char *world);
+    // Or NULL, and then a large batch is cast in slices, by hit_server_advance.
+    void (*cast_rays)(void *context, hit_ray_job *job);
 } hit_server_host;
 
 typedef struct hit_server_def {
@@ -68,6 +80,10 @@ void hit_server_set_unix_epoch(hit_server *server, double unix_epoch);
 
 void hit_level_job_run(hit_level_job *job);
 void hit_server_level_done(hit_server *server, hit_level_job *job, double now);
+
+// Casts a small part of the rays. False if none is left to take.
+bool hit_ray_job_run(hit_ray_job *job);
+void hit_server_rays_done(hit_server *server, hit_ray_job *job, double now);
 
 typedef struct hit_client_def {
     void *link;           // the transport's own, for `wake`

@@ -28,6 +28,7 @@ struct hit_server {
     hit_pointers rooms, levels;
     hit_pointers strangers; // clients yet to say `hello`, oldest first
     hit_pointers busy;      // clients whose job or queued requests wait for a turn
+    hit_pointers jobs;      // one for each client that has one
     hit_budget history;
     hit_counters counters;
     struct hit_outcomes *outcomes; // of the input that is being recorded or played back; or NULL

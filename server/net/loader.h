@@ -4,7 +4,7 @@
 #include "net/hub.h"
 #include "net/importer.h"
 
-enum { HIT_LOADS_AT_ONCE = 2 }; // from files, and as many inline: together, libuv's four threads
+enum { HIT_LOADS_AT_ONCE = 2, HIT_LOADER_THREADS = 2 * HIT_LOADS_AT_ONCE }; // from files, and as many inline
 
 // Files and inline levels wait apart, so that importers that hang hold up no inline level.
 typedef struct hit_load_queue {

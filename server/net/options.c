@@ -1,5 +1,7 @@
 #include "net/options.h"
 
+#include "net/casters.h"
+
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
@@ -24,6 +26,10 @@ static bool read_port(const char *text, void *value, hit_error *error) {
 
 static bool read_seconds(const char *text, void *value, hit_error *error) {
     return read_integer(text, 1, LONGEST_TIMEOUT, value, error);
+}
+
+static bool read_threads(const char *text, void *value, hit_error *error) {
+    return read_integer(text, 0, HIT_MAX_CASTERS, value, error);
 }
 
 static bool read_size(const char *text, void *value, hit_error *error) {
@@ -87,6 +93,8 @@ static const struct flag {
     {"--record", "DIR", read_path, AT(record), "folder in which to record each world, for hitd-replay"},
     {"--record-limit", "SIZE", read_size, AT(record_limit), "most bytes in one recording; may end in K, M, G or T",
      "1G"},
+    {"--batch-threads", "N", read_threads, AT(batch_threads), "threads for large batches of rays; 0 uses the loop",
+     "2"},
     {"--simd", "NAME", read_simd, AT(simd), "instruction set: scalar, sse2, avx2, neon or best", "best"},
     {"--help", NULL, NULL, AT(help), "print this and exit"},
     {"--version", NULL, NULL, AT(version), "print the version and exit"},

@@ -16,6 +16,7 @@ typedef struct hit_options {
     const char *record;
     uint64_t record_limit; // bytes
     int level_timeout;     // seconds
+    int batch_threads;
     const hit_simd *simd;
     bool help, version;
 } hit_options;

@@ -1,5 +1,6 @@
 #include "net/service.h"
 
+#include "net/casters.h"
 #include "net/clock.h"
 #include "net/http.h"
 #include "net/loader.h"
@@ -14,6 +15,7 @@ typedef struct service {
     uv_poll_t stop;
     hit_hub hub;
     hit_loader loader;
+    hit_casters casters;
     hit_recordings *recordings; // or NULL
     hit_tcp tcp;
     hit_udp udp;
@@ -21,6 +23,8 @@ typedef struct service {
 } service;
 
 static void load_level(void *context, hit_level_job *job) { hit_loader_load(&((service *)context)->loader, job); }
+
+static void cast_rays(void *context, hit_ray_job *job) { hit_casters_cast(&((service *)context)->casters, job); }
 
 static void wake(void *context, void *link) {
     (void)context;
@@ -59,7 +63,8 @@ static bool start_recordings(service *self, const hit_options *options, hit_erro
 
 static bool create_server(service *self, const hit_options *options, hit_inputs *inputs, hit_error *error) {
     hit_server_def def = {
-        .host = {self, load_level, wake, log_line, read_clock, read_usage, self->recordings ? open_tape : NULL},
+        .host = {self, load_level, wake, log_line, read_clock, read_usage, self->recordings ? open_tape : NULL,
+                 options->batch_threads > 0 ? cast_rays : NULL},
         .simd = options->simd,
         .unix_epoch = hit_unix_epoch(),
         .level = &inputs->level,
@@ -120,7 +125,7 @@ static void shut_down(service *self, bool has_served) {
     hit_http_stop(&self->http);
     hit_recordings_stop(self->recordings);
     hit_hub_stop(&self->hub);
-    uv_run(&self->loop, UV_RUN_DEFAULT); // until the handles have closed and the loads have ended
+    uv_run(&self->loop, UV_RUN_DEFAULT); // until the handles have closed and the loads and batches have ended
     hit_http_finish(&self->http);
     hit_loader_finish(&self->loader);
     if (self->hub.server) hit_server_destroy(self->hub.server);
@@ -137,7 +142,8 @@ bool hit_service_run(const hit_options *options, hit_inputs *inputs, int stop, h
         free(self);
         return hit_fail(error, HIT_FULL, "cannot start the event loop: %s", uv_strerror(status));
     }
-    bool started = watch_stop(self, stop, error) && start_recordings(self, options, error) &&
+    bool started = hit_casters_start(&self->casters, &self->hub, options->batch_threads, error) &&
+                   watch_stop(self, stop, error) && start_recordings(self, options, error) &&
                    create_server(self, options, inputs, error) &&
                    hit_loader_start(&self->loader, &self->hub, options->levels, options->level_timeout, error) &&
                    start_transports(self, options, error);

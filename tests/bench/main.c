@@ -15,6 +15,7 @@ typedef struct row {
 static const row rows[] = {
     {"rays", "eye-level rays on each map, beside Embree", bench_rays, true},
     {"batch", "the same through raycast.batch on a socket", bench_batch, true},
+    {"threads", "a batch of 1,000,000 of them on two threads, beside one", bench_threads, true},
     {"land", "eye-level rays on 1,000,000 triangles, beside Embree", bench_land_rays},
     {"rewind", "rewound rays among moving bodies, beside a ring of Embree scenes and a loop", bench_rewind},
     {"free", "free projectiles among moving bodies, beside an Embree ray a tick", bench_free_projectiles, true},

@@ -16,7 +16,7 @@ static void find_program(char path[static PATH_MAX]) {
     snprintf(path, PATH_MAX, "%.*s/hitd", (int)(strrchr(self, '/') - self), self);
 }
 
-bench_server bench_server_start(const bench_options *options, const char *flag, const char *value) {
+bench_server bench_server_start(const bench_options *options, const char *first, const char *second) {
     char program[PATH_MAX];
     find_program(program);
     int pipe_ends[2];
@@ -27,7 +27,7 @@ bench_server bench_server_start(const bench_options *options, const char *flag, 
         prctl(PR_SET_PDEATHSIG, SIGTERM); // a run that fails leaves no server behind
         dup2(pipe_ends[1], STDOUT_FILENO);
         execl(program, program, "--tcp-port", "0", "--udp-port", "0", "--http-port", "0", "--simd",
-              hit_simd_name(options->simd), flag, value, NULL);
+              hit_simd_name(options->simd), first, second, NULL);
         _exit(EXIT_FAILURE);
     }
     close(pipe_ends[1]);
@@ -66,22 +66,30 @@ const hitd_value *bench_server_call(bench_server *server, const char *method, hi
     return result;
 }
 
+void bench_pack_rays(const hit_ray *rays, size_t count, bench_packed_ray *packed) {
+    for (size_t i = 0; i < count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            packed[i].origin[axis] = (float)hit_axis(rays[i].origin, axis);
+            packed[i].direction[axis] = (float)hit_axis(rays[i].direction, axis);
+        }
+        packed[i].max_distance = (float)rays[i].max_distance;
+    }
+}
+
+void bench_unpack_answers(const hitd_value *result, size_t count, bench_answer *answers) {
+    const float *distances = (const float *)hitd_get(result, "distances")->bytes;
+    const int32_t *entities = (const int32_t *)hitd_get(result, "entities")->bytes;
+    for (size_t i = 0; i < count; i++) answers[i] = (bench_answer){distances[i], entities[i]};
+}
+
 void bench_server_cast(bench_server *server, const hit_ray *rays, size_t count, hitd_value at, bench_answer *answers) {
-    float(*packed)[7] = test_allocate(BATCH, sizeof *packed);
+    bench_packed_ray *packed = test_allocate(BATCH, sizeof *packed);
     for (size_t first = 0; first < count; first += BATCH) {
         size_t size = count - first < BATCH ? count - first : BATCH;
-        for (size_t i = 0; i < size; i++) {
-            for (int axis = 0; axis < 3; axis++) {
-                packed[i][axis] = (float)hit_axis(rays[first + i].origin, axis);
-                packed[i][3 + axis] = (float)hit_axis(rays[first + i].direction, axis);
-            }
-            packed[i][6] = (float)rays[first + i].max_distance;
-        }
+        bench_pack_rays(rays + first, size, packed);
         const hitd_value *result = bench_server_call(
             server, "raycast.batch", HITD_MAP({"rays", hitd_bytes(packed, size * sizeof *packed)}, {"at", at}));
-        const float *distances = (const float *)hitd_get(result, "distances")->bytes;
-        const int32_t *entities = (const int32_t *)hitd_get(result, "entities")->bytes;
-        for (size_t i = 0; i < size; i++) answers[first + i] = (bench_answer){distances[i], entities[i]};
+        bench_unpack_answers(result, size, answers + first);
     }
     free(packed);
 }

@@ -15,14 +15,22 @@ typedef struct bench_server {
     hitd_client *host;
 } bench_server;
 
-// `flag` and `value` are one more pair of arguments, or NULL.
-bench_server bench_server_start(const bench_options *options, const char *flag, const char *value);
+// `first` and `second` are more arguments, or NULL.
+bench_server bench_server_start(const bench_options *options, const char *first, const char *second);
 void bench_server_stop(bench_server *server);
 
 hitd_client *bench_server_connect(const bench_server *server, bench_transport transport, const char *role);
 
 // A call by the host, which must succeed.
 const hitd_value *bench_server_call(bench_server *server, const char *method, hitd_value fields);
+
+typedef struct bench_packed_ray {
+    float origin[3], direction[3], max_distance;
+} bench_packed_ray;
+
+void bench_pack_rays(const hit_ray *rays, size_t count, bench_packed_ray *packed);
+// From the result of a `raycast.batch`.
+void bench_unpack_answers(const hitd_value *result, size_t count, bench_answer *answers);
 // Casts rays through `raycast.batch`, 50,000 at a time. `at` may be nil.
 void bench_server_cast(bench_server *server, const hit_ray *rays, size_t count, hitd_value at, bench_answer *answers);
 

@@ -38,8 +38,9 @@ def test_a_match_replays_and_its_shots_are_explained_as_they_were(tmp_path):
         assert rounded(replay(path, "--explain", shot["shot"])[0]) == rounded(json.dumps(shot))
 
 
-def test_jobs_that_others_interrupt_replay(tmp_path):
-    with Server("--record", tmp_path) as server:
+@pytest.mark.parametrize("threads, batch_pauses", [(0, [4096, 8192, 12288, 16384]), (2, [0])])
+def test_jobs_that_others_interrupt_replay(tmp_path, threads, batch_pauses):
+    with Server("--record", tmp_path, "--batch-threads", threads) as server:
         host, other = server.connect("host"), server.connect("host")
         world = host.world(*room())
         other.call("world.create", world="elsewhere")
@@ -55,7 +56,7 @@ def test_jobs_that_others_interrupt_replay(tmp_path):
             if turn % 10 == 0:
                 other.call("ping")
         assert [host.response()[2] for _ in range(3)] == [None] * 3
-    assert len(outcomes(replayed(tmp_path, world), PAUSE)) >= 5
+    assert [done for _, done in outcomes(replayed(tmp_path, world), PAUSE)] == [2048, 4096, *batch_pauses]
 
 
 def test_a_player_that_reads_slowly_replays(tmp_path):

@@ -1,12 +1,13 @@
 #include "api/methods/batch.h"
 
+#include "api/methods/packed_rays.h"
 #include "api/methods/view.h"
 #include "protocol/pack.h"
+#include "protocol/pages.h"
 
-#include <endian.h>
-#include <float.h>
+#include <stdatomic.h>
 
-enum { RAY_FLOATS = 7, RAY_SIZE = RAY_FLOATS * sizeof(float), COLUMNS = 3, CELL_SIZE = sizeof(uint32_t) };
+enum { PART = 1024 }; // the rays that a thread takes at a time: few, so that all threads finish together
 
 typedef struct batch_fields {
     hit_bytes rays;
@@ -34,138 +35,158 @@ static const hit_field result_table[] = {
 };
 const hit_table hit_batch_result_table = {NULL, result_table, sizeof(batch_result)};
 
-typedef union cell {
-    uint32_t bits;
-    int32_t integer;
-    float real;
-} cell;
-
-static double load(const char *bytes, size_t index) {
-    cell value;
-    memcpy(&value, bytes + index * CELL_SIZE, CELL_SIZE);
-    value.bits = le32toh(value.bits);
-    return value.real;
+static bool refuse_ray(hit_call *call, const hit_packed_rays *batch, size_t index) {
+    return hit_fail(call->error, HIT_INVALID, "rays: in ray %zu, the %s", index, hit_packed_ray_fault(batch, index));
 }
 
-static void store(char *column, size_t index, cell value) {
-    value.bits = htole32(value.bits);
-    memcpy(column + index * CELL_SIZE, &value, CELL_SIZE);
+static bool cast_on_loop(hit_call *call, const hit_packed_rays *batch, size_t first, size_t end) {
+    size_t reached = hit_packed_rays_cast(batch, first, end);
+    call->server->work += reached - first;
+    return reached == end || refuse_ray(call, batch, reached);
 }
 
-// What is wrong with the ray, or NULL. Each test is written so that NaN fails it.
-static const char *read_ray(const char *bytes, hit_ray *ray) {
-    hit_vec3 origin = hit_vec(load(bytes, 0), load(bytes, 1), load(bytes, 2));
-    hit_vec3 direction = hit_vec(load(bytes, 3), load(bytes, 4), load(bytes, 5));
-    double length = hit_length(direction);
-    *ray = (hit_ray){origin, hit_vec(direction.x / length, direction.y / length, direction.z / length), load(bytes, 6)};
-    if (!(fabs(origin.x) <= HIT_EXTENT && fabs(origin.y) <= HIT_EXTENT && fabs(origin.z) <= HIT_EXTENT)) {
-        return "origin is out of range";
-    }
-    if (!(length > 0 && length <= DBL_MAX)) return "direction must be finite and not zero";
-    return ray->max_distance >= 0 && ray->max_distance <= FLT_MAX ? NULL : "max distance must be finite and at least 0";
+static bool cast_at_once(hit_call *call, hit_packed_rays *batch, size_t count) {
+    size_t size = count * HIT_CELL_SIZE;
+    char *cells = hit_arena_take(call->scratch, HIT_COLUMNS, size);
+    if (!cells) return hit_fail_no_memory(call->error);
+    for (size_t i = 0; i < HIT_COLUMNS; i++) batch->columns[i] = cells + i * size;
+    *(batch_result *)call->result = (batch_result){{cells, size}, {cells + size, size}, {cells + 2 * size, size}};
+    return cast_on_loop(call, batch, 0, count);
 }
 
+// A batch that outlasts its call. It holds all that it reads, so the loop changes nothing under its threads.
 typedef struct casting {
     hit_job job;
-    hit_bytes rays;
-    size_t next, count;
-    const hit_scene *scene;
-    hit_filter filter;
-    char *columns[COLUMNS];
-    // What one that takes several turns holds, so that the rest outlasts the call.
-    hit_scene *kept_scene;
+    hit_ray_job shared;
+    hit_client *client; // NULL once it has gone
+    hit_packed_rays batch;
+    size_t count;
+    atomic_size_t next; // the first ray that nobody has taken
+    atomic_size_t end;  // `count`; or less, once that ray is found at fault or the client has gone
+    hit_scene *scene;
     hit_buffer message, ignore;
     hit_blob *result;
 } casting;
 
-static bool cast_slice(casting *self, hit_call *call) {
-    size_t end = hit_call_quota(call, self->next + HIT_SLICE);
-    if (end > self->count || end < self->next) end = self->count;
-    for (size_t i = self->next; i < end; i++) {
-        hit_ray ray;
-        const char *fault = read_ray(self->rays.bytes + i * RAY_SIZE, &ray);
-        if (fault) return hit_fail(call->error, HIT_INVALID, "rays: in ray %zu, the %s", i, fault);
-        hit_contact contact;
-        bool struck = hit_raycast(self->scene, &ray, &self->filter, &contact);
-        store(self->columns[0], i, (cell){.real = struck ? (float)contact.distance : INFINITY});
-        store(self->columns[1], i, (cell){.integer = struck && contact.body ? contact.body->id : 0});
-        store(self->columns[2], i, (cell){.integer = struck ? contact.collider : -1});
-    }
-    call->server->work += end - self->next;
-    call->progress = self->next = end;
-    return true;
-}
-
-static bool cast_at_once(casting *self, hit_call *call) {
-    size_t size = self->count * CELL_SIZE;
-    char *cells = hit_arena_take(call->scratch, COLUMNS, size);
-    if (!cells) return hit_fail_no_memory(call->error);
-    for (size_t i = 0; i < COLUMNS; i++) self->columns[i] = cells + i * size;
-    *(batch_result *)call->result = (batch_result){{cells, size}, {cells + size, size}, {cells + 2 * size, size}};
-    return cast_slice(self, call);
-}
-
-static bool resume(hit_job *job, hit_call *call) {
-    casting *self = (casting *)job;
-    if (!cast_slice(self, call)) return false;
-    call->unfinished = self->next < self->count;
-    call->packed = self->result;
-    return true;
-}
+static casting *casting_of(hit_ray_job *job) { return (casting *)((char *)job - offsetof(casting, shared)); }
 
 static void destroy(hit_job *job) {
     casting *self = (casting *)job;
-    if (self->kept_scene) hit_scene_release(self->kept_scene);
+    self->client = NULL;
+    self->end = 0;
+    if (job->waits) return; // until the host hands it back
+    hit_scene_release(self->scene);
     hit_buffer_free(&self->message);
     hit_buffer_free(&self->ignore);
     hit_blob_release(self->result);
     free(self);
 }
 
+static bool resume_on_loop(hit_job *job, hit_call *call) {
+    casting *self = (casting *)job;
+    size_t first = self->next, end = hit_call_quota(call, first + HIT_SLICE);
+    if (end > self->count || end < first) end = self->count;
+    call->progress = self->next = end;
+    call->unfinished = end < self->count;
+    call->packed = self->result;
+    return cast_on_loop(call, &self->batch, first, end);
+}
+
+// Parts are taken in order, so the ray that is refused is the first at fault, as it is on the loop.
+bool hit_ray_job_run(hit_ray_job *job) {
+    casting *self = casting_of(job);
+    size_t first = atomic_fetch_add(&self->next, PART), end = self->end;
+    if (first >= end) return false;
+    size_t part_end = end - first < PART ? end : first + PART;
+    size_t reached = hit_packed_rays_cast(&self->batch, first, part_end);
+    if (reached == part_end) return true;
+    while (reached < end && !atomic_compare_exchange_weak(&self->end, &end, reached)) continue;
+    return false;
+}
+
+void hit_server_rays_done(hit_server *server, hit_ray_job *job, double now) {
+    casting *self = casting_of(job);
+    hit_server_observe(server, now);
+    self->job.waits = false;
+    if (self->client) {
+        hit_client_await_turn(self->client);
+    } else {
+        destroy(&self->job);
+    }
+}
+
+// To a recording, such a batch does no rays in its first turn and all of them in its last.
+static bool resume_off_loop(hit_job *job, hit_call *call) {
+    casting *self = (casting *)job;
+    call->unfinished = job->waits;
+    call->packed = self->result;
+    return job->waits || self->end == self->count || refuse_ray(call, &self->batch, self->end);
+}
+
 // Packs the result with holes, which the rays then fill where they will be sent from.
 static bool lay_out_result(casting *self) {
     enum { HEADERS_SIZE = 64 };
-    size_t size = self->count * CELL_SIZE;
+    size_t size = self->count * HIT_CELL_SIZE;
     self->result = hit_blob_create();
-    if (!self->result || !hit_buffer_reserve(&self->result->bytes, HEADERS_SIZE + COLUMNS * size)) return false;
+    if (!self->result || !hit_buffer_reserve(&self->result->bytes, HEADERS_SIZE + HIT_COLUMNS * size)) return false;
     hit_buffer *out = &self->result->bytes;
-    hit_pack_map(out, COLUMNS);
-    for (size_t i = 0; i < COLUMNS; i++) {
+    hit_prefer_huge_pages(out->bytes, out->capacity);
+    hit_pack_map(out, HIT_COLUMNS);
+    for (size_t i = 0; i < HIT_COLUMNS; i++) {
         hit_pack_text(out, result_table[i].name);
         msgpack_pack_bin(HIT_PACKER(out), size);
-        self->columns[i] = out->bytes + out->size;
+        self->batch.columns[i] = out->bytes + out->size;
         out->size += size;
     }
     return true;
 }
 
-static bool cast_in_turns(const casting *begun, hit_call *call) {
+// Takes its own of all that the batch borrows from the call.
+static bool keep(casting *self, hit_call *call) {
+    hit_packed_rays *batch = &self->batch;
+    batch->scene = self->scene = hit_scene_keep(batch->scene);
+    hit_buffer_append(&self->ignore, batch->filter.ignore, batch->filter.ignore_count * sizeof(int32_t));
+    batch->filter.ignore = (const int32_t *)self->ignore.bytes;
+    hit_bytes rays = {batch->rays, self->count * HIT_PACKED_RAY_SIZE};
+    if (!self->scene || self->ignore.failed || !lay_out_result(self) || !hit_call_keep(call, &rays, &self->message))
+        return false;
+    batch->rays = rays.bytes;
+    return true;
+}
+
+static bool cast_as_job(hit_call *call, const hit_packed_rays *batch, size_t count) {
+    const hit_server_host *host = &call->server->host;
     casting *self = malloc(sizeof *self);
     if (!self) return hit_fail_no_memory(call->error);
-    *self = *begun;
-    self->scene = self->kept_scene = hit_scene_keep(begun->scene);
-    hit_buffer_append(&self->ignore, begun->filter.ignore, begun->filter.ignore_count * sizeof(int32_t));
-    self->filter.ignore = (const int32_t *)self->ignore.bytes;
-    if (self->scene && !self->ignore.failed && lay_out_result(self) &&
-        hit_call_keep(call, &self->rays, &self->message)) {
-        return hit_call_start(call, &self->job);
+    *self = (casting){{host->cast_rays ? resume_off_loop : resume_on_loop, destroy},
+                      .client = call->client,
+                      .batch = *batch,
+                      .count = count,
+                      .end = count};
+    if (!keep(self, call)) {
+        destroy(&self->job);
+        return hit_fail_no_memory(call->error);
     }
-    destroy(&self->job);
-    return hit_fail_no_memory(call->error);
+    if (host->cast_rays) {
+        self->job.waits = true;
+        host->cast_rays(host->context, &self->shared);
+    }
+    return hit_call_start(call, &self->job);
 }
 
 bool hit_cast_batch(hit_call *call, void *fields) {
     const batch_fields *given = fields;
-    size_t count = given->rays.size / RAY_SIZE;
-    if (given->rays.size % RAY_SIZE != 0) {
+    size_t count = given->rays.size / HIT_PACKED_RAY_SIZE;
+    if (given->rays.size % HIT_PACKED_RAY_SIZE != 0) {
         return hit_fail(call->error, HIT_INVALID, "rays: %zu bytes are no whole number of rays, of %d each",
-                        given->rays.size, RAY_SIZE);
+                        given->rays.size, HIT_PACKED_RAY_SIZE);
     }
     if (count > HIT_MAX_BATCH_RAYS) {
         return hit_fail(call->error, HIT_TOO_LARGE, "rays: has %zu, and the limit is %d", count, HIT_MAX_BATCH_RAYS);
     }
     hit_view view;
     if (!hit_view_open(call, &given->view, &view)) return false;
-    casting begun = {{resume, destroy}, given->rays, 0, count, &view.scene, view.filter};
-    return count <= hit_call_quota(call, HIT_SLICE) ? cast_at_once(&begun, call) : cast_in_turns(&begun, call);
+    hit_packed_rays batch = {given->rays.bytes, &view.scene, view.filter};
+    bool is_small = count <= hit_call_quota(call, HIT_SLICE);
+    return is_small ? cast_at_once(call, &batch, count) : cast_as_job(call, &batch, count);
 }

@@ -189,8 +189,7 @@ static bool serve(hit_playback *self, hit_reader *input, hit_client *client, hit
     hit_buffer_append(message, input->at, rest_of(input).size);
     if (message->failed) return hit_fail_no_memory(input->error);
     // Only a playback that has already gone astray has a job left over.
-    if (client->job) client->job->destroy(client->job);
-    client->job = NULL;
+    hit_client_end_job(client);
     hit_call_serve(client, (hit_bytes){message->bytes, message->size});
     return true;
 }

@@ -1,0 +1,68 @@
+#include "api/methods/packed_rays.h"
+
+#include "protocol/fields.h"
+
+#include <endian.h>
+#include <float.h>
+#include <string.h>
+
+// Rays are unpacked this many at a time, so that no walk waits for its ray's square root and divisions.
+enum { GROUP = 64 };
+
+typedef union cell {
+    uint32_t bits;
+    int32_t integer;
+    float real;
+} cell;
+
+static double load(const char *bytes, size_t index) {
+    cell value;
+    memcpy(&value, bytes + index * HIT_CELL_SIZE, HIT_CELL_SIZE);
+    value.bits = le32toh(value.bits);
+    return value.real;
+}
+
+static void store(char *column, size_t index, cell value) {
+    value.bits = htole32(value.bits);
+    memcpy(column + index * HIT_CELL_SIZE, &value, HIT_CELL_SIZE);
+}
+
+// What is wrong with the ray, or NULL. Each test is written so that NaN fails it.
+static inline const char *unpack(const hit_packed_rays *batch, size_t index, hit_ray *ray) {
+    const char *bytes = batch->rays + index * HIT_PACKED_RAY_SIZE;
+    hit_vec3 origin = hit_vec(load(bytes, 0), load(bytes, 1), load(bytes, 2));
+    hit_vec3 direction = hit_vec(load(bytes, 3), load(bytes, 4), load(bytes, 5));
+    double length = hit_length(direction);
+    *ray = (hit_ray){origin, hit_vec(direction.x / length, direction.y / length, direction.z / length), load(bytes, 6)};
+    if (!(fabs(origin.x) <= HIT_EXTENT && fabs(origin.y) <= HIT_EXTENT && fabs(origin.z) <= HIT_EXTENT)) {
+        return "origin is out of range";
+    }
+    if (!(length > 0 && length <= DBL_MAX)) return "direction must be finite and not zero";
+    return ray->max_distance >= 0 && ray->max_distance <= FLT_MAX ? NULL : "max distance must be finite and at least 0";
+}
+
+static void cast_group(const hit_packed_rays *batch, const hit_ray *rays, size_t count, size_t first) {
+    for (size_t i = 0; i < count; i++) {
+        hit_contact contact;
+        bool struck = hit_raycast(batch->scene, &rays[i], &batch->filter, &contact);
+        size_t row = first + i;
+        store(batch->columns[HIT_DISTANCES], row, (cell){.real = struck ? (float)contact.distance : INFINITY});
+        store(batch->columns[HIT_ENTITIES], row, (cell){.integer = struck && contact.body ? contact.body->id : 0});
+        store(batch->columns[HIT_COLLIDERS], row, (cell){.integer = struck ? contact.collider : -1});
+    }
+}
+
+size_t hit_packed_rays_cast(const hit_packed_rays *batch, size_t first, size_t end) {
+    for (; first < end; first += GROUP) {
+        hit_ray rays[GROUP];
+        size_t count = end - first < GROUP ? end - first : GROUP;
+        for (size_t i = 0; i < count; i++)
+            if (unpack(batch, first + i, &rays[i])) return first + i;
+        cast_group(batch, rays, count, first);
+    }
+    return end;
+}
+
+const char *hit_packed_ray_fault(const hit_packed_rays *batch, size_t index) {
+    return unpack(batch, index, &(hit_ray){0});
+}
