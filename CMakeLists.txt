@@ -3,6 +3,7 @@ project(hitd VERSION 0.1.0 DESCRIPTION "Authoritative hit detection for multipla
 
 option(BUILD_TESTING "Build the tests" OFF)
 option(HITD_BENCH "Build hitd-bench, which needs its peers' libraries" OFF)
+option(HITD_HARDEN "Harden every build but a debug or sanitized one" ON)
 option(HITD_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(HITD_WERROR "Treat warnings as errors" OFF)
 
@@ -31,6 +32,18 @@ endif()
 if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION AND NOT BUILD_TESTING)
     include(CheckIPOSupported)
     check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+endif()
+if(HITD_HARDEN AND NOT HITD_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+    # Some compilers define _FORTIFY_SOURCE themselves.
+    add_compile_options(-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong -fstack-clash-protection)
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+        add_compile_options(-fcf-protection)
+    elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+        add_compile_options(-mbranch-protection=standard)
+    endif()
+    # CMake's own switch would give every layer -fPIC, which forbids inlining a public function.
+    add_compile_options($<$<NOT:$<BOOL:$<TARGET_PROPERTY:POSITION_INDEPENDENT_CODE>>>:-fPIE>)
+    add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-pie> LINKER:-z,relro,-z,now,-z,noexecstack)
 endif()
 if(HITD_WERROR)
     add_compile_options(-Werror)
