@@ -11,4 +11,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 add_executable(hitd-bench ${sources})
 target_link_libraries(hitd-bench PRIVATE hit_client hit_match hit_support embree CGAL::CGAL PkgConfig::ASSIMP)
+target_link_libraries(hitd-bench PRIVATE hit_swarm PkgConfig::ENET)
+# For traffic.c.
+target_link_options(hitd-bench PRIVATE LINKER:--wrap=enet_peer_send,--wrap=enet_host_service,--wrap=enet_host_check_events)
 add_dependencies(hitd-bench hitd hitd-level)

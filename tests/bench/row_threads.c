@@ -34,17 +34,6 @@ static threaded start(const bench_options *options, const bench_map *map, const 
     return work;
 }
 
-static void check_sample(const bench_options *options, const bench_map *map, const hit_ray *rays,
-                         const bench_answer *answers) {
-    hit_world *world = bench_world(map, options->simd);
-    hit_scene scene = hit_world_scene(world, HIT_PRESENT);
-    bench_answer *expected = test_allocate(SAMPLE, sizeof *expected);
-    for (size_t i = 0; i < SAMPLE; i++) expected[i] = bench_cast(&scene, &rays[i], &(hit_filter){HIT_ALL_LAYERS});
-    bench_check_answers(answers, expected, SAMPLE);
-    free(expected);
-    hit_world_destroy(world);
-}
-
 static bench_result measure(const bench_options *options, const bench_map *map) {
     hit_ray *rays = bench_eye_level_rays(map, RAYS);
     bench_packed_ray *packed = test_allocate(RAYS, sizeof *packed);
@@ -58,7 +47,7 @@ static bench_result measure(const bench_options *options, const bench_map *map) 
                            "by the wall clock, beside one thread"};
     if (result.hash != bench_hash(0, one.answers, RAYS * sizeof *one.answers))
         bench_fail("threads: two threads and one give different answers");
-    check_sample(options, map, rays + RAYS - SAMPLE, two.answers + RAYS - SAMPLE);
+    bench_check_by_engine(options, map, rays + RAYS - SAMPLE, two.answers + RAYS - SAMPLE, SAMPLE);
 
     bench_server_stop(&two.server);
     bench_server_stop(&one.server);

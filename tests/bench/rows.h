@@ -7,6 +7,8 @@ void bench_rays(const bench_options *options);
 void bench_land_rays(const bench_options *options);
 void bench_batch(const bench_options *options);
 void bench_threads(const bench_options *options);
+void bench_calls(const bench_options *options);
+void bench_players(const bench_options *options);
 void bench_rewind(const bench_options *options);
 void bench_free_projectiles(const bench_options *options);
 void bench_locked_projectiles(const bench_options *options);

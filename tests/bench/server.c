@@ -1,6 +1,8 @@
 #include "server.h"
 
 #include <limits.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,6 +11,28 @@
 #include <unistd.h>
 
 enum { BATCH = 50000, PATIENCE_SECONDS = 120 };
+
+pid_t bench_fork(clockid_t *clock) {
+    pid_t process = fork();
+    if (process < 0) bench_fail("cannot start a process");
+    if (process == 0) prctl(PR_SET_PDEATHSIG, SIGTERM); // a run that fails leaves no server behind
+    if (clock_getcpuclockid(process, clock) != 0) bench_fail("cannot read a process's clock");
+    return process;
+}
+
+void bench_end_process(pid_t process) {
+    kill(process, SIGTERM);
+    waitpid(process, NULL, 0);
+}
+
+int bench_dial(uint16_t port) {
+    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    int connection = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (connection < 0 || connect(connection, (struct sockaddr *)&address, sizeof address) != 0)
+        bench_fail("cannot connect to port %d", port);
+    setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    return connection;
+}
 
 static void find_program(char path[static PATH_MAX]) {
     char self[PATH_MAX];
@@ -21,10 +45,9 @@ bench_server bench_server_start(const bench_options *options, const char *first,
     find_program(program);
     int pipe_ends[2];
     if (pipe(pipe_ends) != 0) bench_fail("cannot make a pipe");
-    bench_server server = {fork()};
-    if (server.process < 0) bench_fail("cannot start a process");
+    bench_server server = {0};
+    server.process = bench_fork(&server.clock);
     if (server.process == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGTERM); // a run that fails leaves no server behind
         dup2(pipe_ends[1], STDOUT_FILENO);
         execl(program, program, "--tcp-port", "0", "--udp-port", "0", "--http-port", "0", "--simd",
               hit_simd_name(options->simd), first, second, NULL);
@@ -38,15 +61,17 @@ bench_server bench_server_start(const bench_options *options, const char *first,
                server.addresses[BENCH_WEBSOCKET]) != BENCH_TRANSPORTS)
         bench_fail("%s did not start", program);
     fclose(output);
-    if (clock_getcpuclockid(server.process, &server.clock) != 0) bench_fail("cannot read the server's clock");
     server.host = bench_server_connect(&server, BENCH_TCP, "host");
     return server;
 }
 
 void bench_server_stop(bench_server *server) {
     hitd_close(server->host);
-    kill(server->process, SIGTERM);
-    waitpid(server->process, NULL, 0);
+    bench_end_process(server->process);
+}
+
+uint16_t bench_server_port(const bench_server *server, bench_transport transport) {
+    return (uint16_t)strtol(strrchr(server->addresses[transport], ':') + 1, NULL, 10);
 }
 
 hitd_client *bench_server_connect(const bench_server *server, bench_transport transport, const char *role) {
@@ -92,6 +117,17 @@ void bench_server_cast(bench_server *server, const hit_ray *rays, size_t count, 
         bench_unpack_answers(result, size, answers + first);
     }
     free(packed);
+}
+
+void bench_check_by_engine(const bench_options *options, const bench_map *map, const hit_ray *rays,
+                           const bench_answer *answers, size_t count) {
+    hit_world *world = bench_world(map, options->simd);
+    hit_scene scene = hit_world_scene(world, HIT_PRESENT);
+    bench_answer *expected = test_allocate(count, sizeof *expected);
+    for (size_t i = 0; i < count; i++) expected[i] = bench_cast(&scene, &rays[i], &(hit_filter){HIT_ALL_LAYERS});
+    bench_check_answers(answers, expected, count);
+    free(expected);
+    hit_world_destroy(world);
 }
 
 static double status_bytes(const bench_server *server, const char *key) {

@@ -6,6 +6,12 @@
 #include <hitd/client.h>
 #include <sys/types.h>
 
+// As fork, but the child ends with this program. `clock` is of the child's processor time.
+pid_t bench_fork(clockid_t *clock);
+void bench_end_process(pid_t process);
+// A blocking TCP connection to a port on loopback.
+int bench_dial(uint16_t port);
+
 typedef enum bench_transport { BENCH_TCP, BENCH_UDP, BENCH_WEBSOCKET, BENCH_TRANSPORTS } bench_transport;
 
 typedef struct bench_server {
@@ -19,6 +25,7 @@ typedef struct bench_server {
 bench_server bench_server_start(const bench_options *options, const char *first, const char *second);
 void bench_server_stop(bench_server *server);
 
+uint16_t bench_server_port(const bench_server *server, bench_transport transport);
 hitd_client *bench_server_connect(const bench_server *server, bench_transport transport, const char *role);
 
 // A call by the host, which must succeed.
@@ -33,6 +40,9 @@ void bench_pack_rays(const hit_ray *rays, size_t count, bench_packed_ray *packed
 void bench_unpack_answers(const hitd_value *result, size_t count, bench_answer *answers);
 // Casts rays through `raycast.batch`, 50,000 at a time. `at` may be nil.
 void bench_server_cast(bench_server *server, const hit_ray *rays, size_t count, hitd_value at, bench_answer *answers);
+// Fails the run unless a server's answers are those that the engine gives in this process.
+void bench_check_by_engine(const bench_options *options, const bench_map *map, const hit_ray *rays,
+                           const bench_answer *answers, size_t count);
 
 // Resident memory in bytes: now, and the most that it has been.
 double bench_server_memory(const bench_server *server);
