@@ -28,7 +28,9 @@ __attribute__((format(printf, 3, 4), cold)) bool hit_fail(hit_error *error, int 
 // Returns false.
 __attribute__((format(printf, 2, 3), cold)) bool hit_fail_within(hit_error *error, const char *format, ...);
 
+#define HIT_NO_MEMORY "memory: the server has run out"
+
 static inline bool hit_fail_no_memory(hit_error *error) {
-    hit_fail(error, HIT_FULL, "memory: the server has run out");
+    hit_fail(error, HIT_FULL, HIT_NO_MEMORY);
     return false;
 }

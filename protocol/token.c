@@ -42,15 +42,23 @@ static void append_base64url(hit_buffer *out, const void *bytes, size_t size) {
     }
 }
 
-// NULL unless the part is a JSON object.
-static json_t *decode_part(const char *part, size_t size) {
+// NULL unless the part is a JSON object, and then `complaint` is the error.
+static json_t *decode_part(const char *part, size_t size, const char *complaint, hit_error *error) {
     unsigned char text[LARGEST_TOKEN + 4];
     unsigned char json[LARGEST_TOKEN];
     for (size_t i = 0; i < size; i++) text[i] = part[i] == '-' ? '+' : part[i] == '_' ? '/' : part[i];
     memset(text + size, '=', 3);
-    if (EVP_DecodeBlock(json, text, (int)(size + 3) / 4 * 4) < (int)(size * 3 / 4)) return NULL;
-    json_t *object = json_loadb((const char *)json, size * 3 / 4, JSON_REJECT_DUPLICATES, NULL);
-    if (json_is_object(object)) return object;
+    bool decoded = EVP_DecodeBlock(json, text, (int)(size + 3) / 4 * 4) >= (int)(size * 3 / 4);
+    // Jansson tells of a failed allocation as a fault in the text, or not at all.
+    errno = 0;
+    json_t *object = decoded ? json_loadb((const char *)json, size * 3 / 4, JSON_REJECT_DUPLICATES, NULL) : NULL;
+    if (errno == ENOMEM) {
+        hit_fail_no_memory(error);
+    } else if (json_is_object(object)) {
+        return object;
+    } else {
+        hit_fail(error, HIT_UNAUTHORIZED, "token: %s", complaint);
+    }
     json_decref(object);
     return NULL;
 }
@@ -102,8 +110,8 @@ bool hit_token_sign(const hit_claims *claims, const hit_buffer *secret, hit_buff
 }
 
 static bool check_header(const char *part, size_t size, hit_error *error) {
-    json_t *header = decode_part(part, size);
-    if (!header) return hit_fail(error, HIT_UNAUTHORIZED, "token: its header is not a JSON object");
+    json_t *header = decode_part(part, size, "its header is not a JSON object", error);
+    if (!header) return false;
     const char *algorithm = json_string_value(json_object_get(header, "alg"));
     bool hs256 = algorithm && strcmp(algorithm, "HS256") == 0;
     bool has_extensions = json_object_get(header, "crit") != NULL;
@@ -186,8 +194,9 @@ bool hit_token_verify(const char *token, size_t size, const hit_buffer *secret, 
         !check_signature(token, (size_t)(last_dot - token), size, secret, error))
         return false;
 
-    json_t *payload = decode_part(first_dot + 1, (size_t)(last_dot - first_dot - 1));
-    if (!payload) return hit_fail(error, HIT_UNAUTHORIZED, "token: its claims are not a JSON object");
+    json_t *payload =
+        decode_part(first_dot + 1, (size_t)(last_dot - first_dot - 1), "its claims are not a JSON object", error);
+    if (!payload) return false;
     bool valid = read_claims(payload, unix_time, claims, error);
     json_decref(payload);
     return valid;

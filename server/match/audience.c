@@ -59,13 +59,28 @@ bool hit_audience_has(const hit_audience *audience, const hit_player *player, bo
     return found && !(from_launch && found->late);
 }
 
+static bool is_secret(const hit_match *match, int32_t shooter, int32_t target) {
+    return match->fog && match->players.count > 0 && (shooter || target);
+}
+
+bool hit_audience_reserve(hit_match *match, size_t last_slot, int32_t shooter, int32_t target) {
+    return !is_secret(match, shooter, target) ||
+           (hit_array_reach(&match->audiences, last_slot, sizeof(hit_audience)) &&
+            hit_buffer_reserve(&match->spare_witnesses, match->players.count * sizeof(witness)));
+}
+
 void hit_audience_gather(hit_match *match, int32_t slot, hit_launched_event *launched) {
     hit_exposure exposure = {launched->credit.shooter, launched->target};
-    bool is_secret = match->fog && match->players.count > 0 && (exposure.source || exposure.subject);
-    hit_audience *audience = is_secret ? hit_array_reach(&match->audiences, (size_t)slot, sizeof *audience) : NULL;
-    if (audience) {
-        *audience = (hit_audience){*launched, audience->witnesses, true};
-        hit_buffer_clear(&audience->witnesses);
+    if (is_secret(match, exposure.source, exposure.subject)) {
+        hit_audience *audience = (hit_audience *)match->audiences.bytes + slot;
+        hit_buffer witnesses = audience->witnesses;
+        hit_buffer_clear(&witnesses);
+        if (witnesses.capacity < match->players.count * sizeof(witness)) {
+            hit_buffer_free(&witnesses);
+            witnesses = match->spare_witnesses;
+            match->spare_witnesses = (hit_buffer){0};
+        }
+        *audience = (hit_audience){*launched, witnesses, true};
         match->open_audiences++;
         for (size_t i = 0; i < match->players.count; i++) {
             const hit_player *player = match->players.items[i];
@@ -92,12 +107,19 @@ static hit_launched_event rest_of(const hit_launched_event *launched, const hit_
 }
 
 static void show(hit_match *match, hit_audience *audience, hit_launched_event rest) {
+    hit_exposure target = {.subject = rest.target};
+    if (rest.target && hit_entity_find(match->world, rest.target) == HIT_NO_SLOT) target.last_place = &rest.to;
     for (size_t i = 0; i < match->players.count; i++) {
         const hit_player *player = match->players.items[i];
-        if (player->member && !witness_of(audience, player) && hit_fog_shows_point(match, player, rest.from) &&
-            hit_may_hear(match, player, &(hit_exposure){.subject = rest.target}) &&
-            admit(audience, player, true, rest.from))
+        if (!player->member || witness_of(audience, player) || !hit_fog_shows_point(match, player, rest.from) ||
+            !hit_may_hear(match, player, &target)) {
+            continue;
+        }
+        if (admit(audience, player, true, rest.from)) {
             hit_tell(player->member, &hit_on_launched, &rest.head);
+        } else {
+            match->fell_short = true;
+        }
     }
 }
 
@@ -148,4 +170,5 @@ void hit_audiences_free(hit_match *match) {
     for (size_t slot = 0; slot < audience_count(match); slot++)
         hit_buffer_free(&((hit_audience *)match->audiences.bytes)[slot].witnesses);
     hit_buffer_free(&match->audiences);
+    hit_buffer_free(&match->spare_witnesses);
 }

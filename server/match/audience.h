@@ -4,6 +4,9 @@
 
 #include "match/events.h"
 
+// Makes room for the audience of the next launch, whose slot is `last_slot` at most. False for want of memory.
+bool hit_audience_reserve(hit_match *match, size_t last_slot, int32_t shooter, int32_t target);
+
 // Announces `launched` to those who may hear of it, and keeps an audience for the projectile in `slot` if any may not.
 void hit_audience_gather(hit_match *match, int32_t slot, hit_launched_event *launched);
 

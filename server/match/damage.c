@@ -51,8 +51,9 @@ hit_strike hit_attack_strike(hit_match *match, const hit_attack *attack, const h
     hit_hit_event event = {{tick}, attack->credit, {hit_report_contact(match->level, contact), {damage}}};
     if (body) event.strike.wound = hurt(match, attack, body, contact->life, damage);
     hit_shot_log_blow(match, attack, &(hit_blow){*contact, event.strike.wound});
-    hit_announce(match, &hit_on_hit, &event.head,
-                 &(hit_exposure){attack->credit.shooter, event.strike.hit.entity, true, true, attack->audience});
+    hit_exposure exposure = {attack->credit.shooter, event.strike.hit.entity,       true, true,
+                             attack->audience,       hit_last_place(match, contact)};
+    hit_announce(match, &hit_on_hit, &event.head, &exposure);
     if (attack->audience) hit_audience_tell_latecomers(match, attack->audience, event);
     if (body && event.strike.wound.has_health) kill_if_spent(match, body->slot, attack->credit, tick);
     return event.strike;

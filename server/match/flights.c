@@ -18,8 +18,10 @@ static void end(hit_match *match, const hit_ending *ending, const payload *load)
         hit_attack_strike(match, &load->attack, &ending->contact, damage, ending->tick);
     } else {
         hit_expired_event event = {{ending->tick}, load->attack.credit, ending->point};
-        hit_announce(match, &hit_on_expired, &event.head,
-                     &(hit_exposure){load->attack.credit.shooter, load->target, .audience = load->attack.audience});
+        hit_exposure exposure = {load->attack.credit.shooter, load->target, .audience = load->attack.audience};
+        if (load->target && hit_entity_find(match->world, load->target) == HIT_NO_SLOT)
+            exposure.last_place = &ending->point;
+        hit_announce(match, &hit_on_expired, &event.head, &exposure);
     }
     if (!ending->splashes || load->splash.radius == 0) return;
 
@@ -49,7 +51,10 @@ bool hit_flight_launch(hit_match *match, const hit_flight_def *def, hit_flight *
     hit_launch_def launch = def->launch;
     launch.path.bulge = hit_add(def->bend, hit_vec(0, def->arc, 0));
     launch.shooter = def->attack.credit.shooter;
-    if (!hit_buffer_reserve(&match->payloads, sizeof(payload))) return hit_fail_no_memory(error);
+    if (!hit_buffer_reserve(&match->payloads, sizeof(payload)) ||
+        !hit_audience_reserve(match, match->payloads.size / sizeof(payload), launch.shooter, launch.target)) {
+        return hit_fail_no_memory(error);
+    }
     if (!hit_projectile_launch(match->projectiles, &launch, flight, error)) return false;
 
     // Slots are dense, so the room just reserved is enough.

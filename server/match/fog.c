@@ -33,8 +33,9 @@ typedef struct mover {
 
 struct hit_fog {
     hit_buffer stations; // by slot, a buffer of the sightings of the player there, also by slot
-    hit_buffer movers;   // every living body, as of the latest survey
+    hit_buffer movers;   // every living body, as of the latest survey; it has failed if any look could not be kept
     hit_fog_tally total;
+    bool fell_short;
 };
 
 static size_t station_count(const hit_fog *fog) { return fog->stations.size / sizeof(hit_buffer); }
@@ -52,6 +53,7 @@ void hit_fog_destroy(hit_fog *fog) {
 }
 
 hit_fog_tally hit_fog_total(const hit_fog *fog) { return fog->total; }
+bool hit_fog_fell_short(const hit_fog *fog) { return fog->fell_short; }
 
 bool hit_fog_applies(const hit_match *match, const hit_player *player, const hit_body *body) {
     return match->fog && body->def.layers & HIT_LAYER_BODY && body->slot != player->slot &&
@@ -153,6 +155,7 @@ static int64_t ticks_in(const hit_match *match, double seconds) { return (int64_
 
 bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slot, bool bystander) {
     sighting forgotten = {0}, *memory = sighting_in(sightings_of(match->fog, player), slot);
+    match->fog->fell_short |= !memory;
     if (!memory) memory = &forgotten;
     int64_t now = now_of(match), own_since = since_of(hit_actor_in(match, player->slot));
     int64_t since = since_of(hit_actor_in(match, slot));
@@ -200,9 +203,13 @@ static void watch(const watcher *viewer) {
     const mover *bodies = (const mover *)match->fog->movers.bytes;
     int64_t recheck = ticks_in(match, RECHECK);
     for (const mover *body = bodies; body < bodies + mover_count(match->fog); body++) {
-        sighting *memory = is_enemy(match, viewer->player, body) ? sighting_in(viewer->sightings, body->slot) : NULL;
-        if (memory && !is_recent(memory->seen, viewer->now, recheck, viewer->since, body->since))
+        if (!is_enemy(match, viewer->player, body)) continue;
+        sighting *memory = sighting_in(viewer->sightings, body->slot);
+        if (!memory) {
+            match->fog->movers.failed = true;
+        } else if (!is_recent(memory->seen, viewer->now, recheck, viewer->since, body->since)) {
             look(viewer, body, memory);
+        }
     }
 }
 
@@ -216,15 +223,15 @@ void hit_fog_step(hit_match *match) {
         watcher viewer = watcher_of(match, player);
         watch(&viewer);
     }
+    match->fog->fell_short |= match->fog->movers.failed;
 }
 
-void hit_fog_hide(const hit_match *match, const hit_player *player, uint64_t *slots) {
+bool hit_fog_hide(const hit_match *match, const hit_player *player, uint64_t *slots) {
     hit_fog *fog = match->fog;
+    if (fog->movers.failed) return false;
     hit_buffer *sightings = sightings_of(fog, player);
     int64_t now = now_of(match), hold = ticks_in(match, HOLD), since = since_of(hit_actor_in(match, player->slot));
     const mover *bodies = (const mover *)fog->movers.bytes;
-    // Without memory for a survey it is not known which are bodies, so all are hidden.
-    if (fog->movers.failed) memset(slots, 0, ((size_t)hit_entity_slots(match->world) + 63) / 64 * sizeof *slots);
     for (size_t i = 0; i < mover_count(fog); i++) {
         const mover *body = &bodies[i];
         if (!is_enemy(match, player, body)) continue;
@@ -232,4 +239,5 @@ void hit_fog_hide(const hit_match *match, const hit_player *player, uint64_t *sl
         if (!memory || !is_recent(memory->seen, now, hold, since, body->since))
             slots[body->slot / 64] &= ~(UINT64_C(1) << body->slot % 64);
     }
+    return true;
 }

@@ -14,6 +14,9 @@ void hit_fog_destroy(hit_fog *fog);
 // Since the match began.
 hit_fog_tally hit_fog_total(const hit_fog *fog);
 
+// Whether it has ever lacked the memory to keep what a player saw. It then forgets an enemy sooner than it should.
+bool hit_fog_fell_short(const hit_fog *fog);
+
 // Whether fog may hide this entity, which is there now, from the player.
 bool hit_fog_applies(const hit_match *match, const hit_player *player, const hit_body *body);
 
@@ -26,5 +29,5 @@ bool hit_fog_shows_point(const hit_match *match, const hit_player *player, hit_v
 // Call it after a tick is recorded. At a snapshot's tick, every player looks.
 void hit_fog_step(hit_match *match);
 
-// At a snapshot's tick, clears the bits of the slots that are hidden from the player.
-void hit_fog_hide(const hit_match *match, const hit_player *player, uint64_t *slots);
+// At a snapshot's tick, clears the bits of the slots that are hidden from the player. False for want of memory.
+bool hit_fog_hide(const hit_match *match, const hit_player *player, uint64_t *slots);

@@ -21,15 +21,23 @@ static bool knows(const hit_match *match, const hit_player *player, int32_t id, 
 
 bool hit_knows(const hit_match *match, const hit_player *player, int32_t id) { return knows(match, player, id, false); }
 
-void hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *slots) {
-    if (player && match->fog) hit_fog_hide(match, player, slots);
+bool hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *slots) {
+    return !player || !match->fog || hit_fog_hide(match, player, slots);
 }
 
 bool hit_may_hear(const hit_match *match, const hit_player *player, const hit_exposure *exposure) {
     if (!player || (exposure->hurts_subject && exposure->subject == player->id)) return true;
     bool knows_source = exposure->audience ? hit_audience_has(exposure->audience, player, exposure->tells_distance)
                                            : knows(match, player, exposure->source, true);
+    if (knows_source && match->fog && exposure->last_place)
+        return hit_fog_shows_point(match, player, *exposure->last_place);
     return knows_source && knows(match, player, exposure->subject, exposure->source != player->id);
+}
+
+const hit_vec3 *hit_last_place(const hit_match *match, const hit_contact *contact) {
+    const hit_body *body = contact->body;
+    return match->fog && body && body->def.layers & HIT_LAYER_BODY && !hit_actor_of(match, body) ? &contact->point
+                                                                                                 : NULL;
 }
 
 static bool admits_known(const void *context, const hit_body *body) {

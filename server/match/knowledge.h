@@ -13,6 +13,7 @@ typedef struct hit_exposure {
     bool hurts_subject;           // a victim always hears of it
     bool tells_distance;          // from where the flight began
     const hit_audience *audience; // of a projectile, if it has one: then that decides in place of `source`
+    const hit_vec3 *last_place;   // what it tells of a subject that has been removed since; else NULL
 } hit_exposure;
 
 // Brings what players know up to the tick just recorded. Returns roughly what that cost, in rays.
@@ -21,10 +22,15 @@ size_t hit_knowledge_step(hit_match *match);
 // Whether it knows the entity with that id. One that has been removed has no place to hide.
 bool hit_knows(const hit_match *match, const hit_player *player, int32_t id);
 
-// `slots` has a bit for each living entity's slot. Clears those that the player does not know.
-void hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *slots);
+// `slots` has a bit for each living entity's slot. Clears those that the player does not know. False if
+// that could not be worked out, for want of memory.
+bool hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *slots);
 
+// An entity that has been removed cannot be looked for, so news of it goes to those who see its `last_place`.
 bool hit_may_hear(const hit_match *match, const hit_player *player, const hit_exposure *exposure);
+
+// For an exposure: the contact's point, if it is on a body that has been removed since; else NULL.
+const hit_vec3 *hit_last_place(const hit_match *match, const hit_contact *contact);
 
 typedef struct hit_knower {
     const hit_match *match;

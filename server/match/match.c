@@ -74,6 +74,10 @@ size_t hit_match_step(hit_match *match) {
     return work + match->members.count;
 }
 
+bool hit_match_fell_short(const hit_match *match) {
+    return match->fell_short || (match->fog && hit_fog_fell_short(match->fog));
+}
+
 hit_member *hit_match_attach(hit_match *match, hit_peer *peer) {
     hit_member *member = hit_pointers_reserve(&match->members, 1) ? malloc(sizeof *member) : NULL;
     if (!member) return NULL;

@@ -85,6 +85,7 @@ struct hit_match {
     int64_t last_removal;      // the tick at which an entity was last removed
     uint64_t random;
     bool real_time;
+    bool fell_short; // it has put off some news for want of memory
     hit_clock clock;
     hit_cause cause;
     hit_match_counts counts;
@@ -96,9 +97,10 @@ struct hit_match {
     hit_buffer payloads;  // by projectile slot
     hit_buffer audiences; // by projectile slot
     size_t open_audiences;
-    hit_buffer message; // the one being packed
-    hit_buffer rows;    // of the snapshot being sent
-    hit_arena scratch;  // nothing in it outlasts the function that put it there
+    hit_buffer spare_witnesses; // room for a new audience whose slot has too little
+    hit_buffer message;         // the one being packed
+    hit_buffer rows;            // of the snapshot being sent
+    hit_arena scratch;          // nothing in it outlasts the function that put it there
 };
 
 bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error);
@@ -107,6 +109,9 @@ void hit_match_free(hit_match *match);
 
 // Returns roughly what it cost, in rays.
 size_t hit_match_step(hit_match *match);
+
+// Whether it has ever told anyone less, or later, than it would have with memory to spare.
+bool hit_match_fell_short(const hit_match *match);
 
 // NULL for want of memory.
 hit_member *hit_match_attach(hit_match *match, hit_peer *peer);

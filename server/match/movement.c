@@ -197,10 +197,10 @@ bool hit_player_move(hit_match *match, hit_player *player, const hit_move *move,
     bool overtaken = move->has_seq && motion->has_seq && move->seq < motion->seq;
     bool outdated = move->has_epoch && move->epoch < motion->epoch;
     if (says_something && !overtaken) {
-        if (move->has_seq) motion->seq = move->seq;
-        motion->has_seq |= move->has_seq;
         bool dead = hit_entity_in(match->world, player->slot).dead;
         if (!outdated && !dead && !judge(match, player, move, stance, error)) return false;
+        if (move->has_seq) motion->seq = move->seq;
+        motion->has_seq |= move->has_seq;
     }
     if (eye) {
         hit_vec3 claimed = hit_stance_eye(stance, move->position);

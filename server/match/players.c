@@ -64,6 +64,7 @@ hit_player *hit_player_find(const hit_match *match, const hit_peer *peer, const 
 
 static bool embody(hit_match *match, hit_player *player, const hit_player_def *def, hit_error *error) {
     const hit_player_rules *rules = &match->rules->player;
+    uint64_t random = match->random;
     hit_actor_def actor = {
         .name = def->name,
         .pose = {pick_spawn(match), HIT_NO_ROTATION},
@@ -75,7 +76,10 @@ static bool embody(hit_match *match, hit_player *player, const hit_player_def *d
         .has_health = true,
     };
     player->slot = hit_actor_spawn(match, &actor, error);
-    if (player->slot == HIT_NO_SLOT) return false;
+    if (player->slot == HIT_NO_SLOT) {
+        match->random = random;
+        return false;
+    }
     hit_actor_in(match, player->slot)->player = player;
     player->id = hit_entity_in(match->world, player->slot).body->id;
     player->speeds = rules->speeds;
@@ -141,7 +145,7 @@ void hit_players_introduce(hit_member *member) {
 
 static void respawn(hit_match *match, hit_player *player) {
     hit_error ignored; // without memory to stand up, it starts in the stance in which it died
-    hit_player_set_stance(match, player, &match->rules->player.standing, &ignored);
+    match->fell_short |= !hit_player_set_stance(match, player, &match->rules->player.standing, &ignored);
     hit_vec3 spawn = pick_spawn(match);
     hit_health_set(match, player->slot, match->rules->player.health);
     hit_player_place(match, player, spawn, NULL);

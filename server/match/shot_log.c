@@ -41,6 +41,12 @@ static void forget(hit_logged_shot *shot) {
     *shot = (hit_logged_shot){.pellets = shot->pellets, .blows = shot->blows, .bystanders = shot->bystanders};
 }
 
+// A shot that is kept only in part would be explained wrongly, so for want of memory all of it goes.
+static void discard(hit_match *match, hit_logged_shot *shot) {
+    set_followed(match->shot_log, shot->id, false);
+    forget(shot);
+}
+
 // The bodies that are nearest to a shot, best first.
 typedef struct shortlist {
     hit_ray ray;
@@ -75,7 +81,8 @@ static double score_of(const shortlist *list, const hit_entity *entity) {
     return score;
 }
 
-static void look_around(hit_match *match, int32_t shooter, hit_moment at, double handicap, shortlist *list) {
+// False for want of memory.
+static bool look_around(hit_match *match, int32_t shooter, hit_moment at, double handicap, shortlist *list) {
     hit_scene scene = hit_world_scene(match->world, at);
     hit_contacts near =
         hit_raycast_all(&scene, &list->ray, &(hit_filter){HIT_LAYER_BODY, .spared = {shooter}}, &match->scratch);
@@ -84,7 +91,9 @@ static void look_around(hit_match *match, int32_t shooter, hit_moment at, double
         hit_entity entity = hit_entity_at(match->world, near.items[i].body->id, at);
         if (entity.body) nominate(list, entity.body->id, handicap + score_of(list, &entity));
     }
+    bool is_whole = !match->scratch.failed;
     hit_arena_reset(&match->scratch);
+    return is_whole;
 }
 
 static hit_entity sight(const hit_match *match, int32_t id, hit_moment at) {
@@ -93,7 +102,7 @@ static hit_entity sight(const hit_match *match, int32_t id, hit_moment at) {
     return entity;
 }
 
-static void keep_bystanders(hit_match *match, hit_logged_shot *kept, int32_t target) {
+static bool keep_bystanders(hit_match *match, hit_logged_shot *kept, int32_t target) {
     const double other_moments = 0.5; // metres by which they count for less than the one that was judged
     const hit_pellet *first = HIT_ITEMS(hit_pellet, kept->pellets);
     const hit_weapon *weapon = kept->weapon;
@@ -105,17 +114,19 @@ static void keep_bystanders(hit_match *match, hit_logged_shot *kept, int32_t tar
     hit_error ignored;
     bool has_asked = kept->clamp != HIT_UNCLAMPED && hit_rewind_exactly(match, &kept->asked, &asked, &ignored);
     if (target) nominate(&list, target, -1);
-    look_around(match, kept->shooter->id, kept->at, 0, &list);
-    if (kept->at.past) look_around(match, kept->shooter->id, HIT_PRESENT, other_moments, &list);
-    if (has_asked) look_around(match, kept->shooter->id, asked, other_moments, &list);
-
-    if (!hit_buffer_reserve(&kept->bystanders, list.count * sizeof(hit_bystander))) return;
+    if (!look_around(match, kept->shooter->id, kept->at, 0, &list) ||
+        (kept->at.past && !look_around(match, kept->shooter->id, HIT_PRESENT, other_moments, &list)) ||
+        (has_asked && !look_around(match, kept->shooter->id, asked, other_moments, &list)) ||
+        !hit_buffer_reserve(&kept->bystanders, list.count * sizeof(hit_bystander))) {
+        return false;
+    }
     for (size_t i = 0; i < list.count; i++) {
         int32_t id = list.best[i].id;
         hit_bystander bystander = {id, sight(match, id, kept->at), sight(match, id, HIT_PRESENT)};
         if (has_asked) bystander.asked = sight(match, id, asked);
         hit_buffer_append(&kept->bystanders, &bystander, sizeof bystander);
     }
+    return true;
 }
 
 static hit_logged_shot *make_room(hit_match *match, int64_t id) {
@@ -152,14 +163,17 @@ void hit_shot_log_add(hit_match *match, const hit_shot *shot, hit_list direction
         kept->flown = (hit_logged_flight){*flight, flight->departure, INFINITY, .approach = HIT_NO_APPROACH};
         set_followed(match->shot_log, kept->id, !flight->target);
     }
-    keep_bystanders(match, kept, flight ? flight->target : 0);
+    if (!keep_bystanders(match, kept, flight ? flight->target : 0)) discard(match, kept);
 }
 
 void hit_shot_log_blow(hit_match *match, const hit_attack *attack, const hit_blow *blow) {
     enum { MOST_BLOWS = 1024 }; // more than any pellets deal; only a blast in a crowd is cut short
     hit_logged_shot *shot = hit_shot_log_find(match, attack->shot);
-    if (!shot || HIT_COUNT(hit_blow, shot->blows) == MOST_BLOWS || !hit_buffer_reserve(&shot->blows, sizeof *blow))
+    if (!shot || HIT_COUNT(hit_blow, shot->blows) == MOST_BLOWS) return;
+    if (!hit_buffer_reserve(&shot->blows, sizeof *blow)) {
+        discard(match, shot);
         return;
+    }
     hit_body_keep(blow->contact.body);
     hit_buffer_append(&shot->blows, blow, sizeof *blow);
 }
@@ -229,18 +243,19 @@ static void follow_leg(hit_match *match, hit_logged_shot *shot, double from, dou
         encounter meeting = {match->world, &flown->flight, near.items[i].entity.body->id, (int64_t)floor(from)};
         pass(flown, &meeting, from, to, length);
     }
+    if (match->scratch.failed) discard(match, shot);
     hit_arena_reset(&match->scratch);
 }
 
 static void follow(hit_match *match, hit_logged_shot *shot) {
     hit_logged_flight *flown = &shot->flown;
     double end = hit_min(flown->ended, (double)match->tick);
-    while (flown->followed < end) {
+    while (shot->id && flown->followed < end) {
         double from = flown->followed;
         flown->followed = hit_min(floor(from) + 1, end);
         follow_leg(match, shot, from, flown->followed);
     }
-    if (flown->ended <= end) set_followed(match->shot_log, shot->id, false);
+    if (shot->id && flown->ended <= end) set_followed(match->shot_log, shot->id, false);
 }
 
 void hit_shot_log_step(hit_match *match) {

@@ -2,6 +2,7 @@
 
 #include "match/flights.h"
 #include "match/hitscan.h"
+#include "match/players.h"
 #include "match/random.h"
 #include "match/shot_log.h"
 
@@ -102,7 +103,7 @@ static bool scan(hit_match *match, const hit_shot *shot, const hit_attack *attac
         lengths[i] = stopped ? touches[count - 1].contact.distance : shot->weapon->range;
     }
     hit_strike *strikes = hit_arena_take(scratch, count, sizeof *strikes);
-    if (!strikes) return hit_fail_no_memory(error);
+    if (scratch->failed) return hit_fail_no_memory(error);
 
     hit_shot_log_add(match, shot, directions, lengths, NULL);
     go_off(match, shot, attack, directions);
@@ -110,7 +111,9 @@ static bool scan(hit_match *match, const hit_shot *shot, const hit_attack *attac
     outcome->hits.items = strikes;
     for (size_t i = 0; i < count; i++) {
         const hit_contact *contact = &touches[i].contact;
-        bool is_known = !contact->body || hit_knows(match, shot->viewer, contact->body->id);
+        hit_exposure exposure = {shot->viewer ? shot->viewer->id : 0, contact->body ? contact->body->id : 0,
+                                 .last_place = hit_last_place(match, contact)};
+        bool is_known = hit_may_hear(match, shot->viewer, &exposure);
         hit_strike strike =
             hit_attack_strike(match, attack, contact, touches[i].damage * hit_multiplier(contact), tick);
         if (is_known) strikes[outcome->hits.count++] = strike;

@@ -30,8 +30,10 @@ static void pack_row(hit_match *match, const hit_entity *entity, int64_t jumped)
     if (tells_jump) hit_pack_int(&match->rows, jumped);
 }
 
+static size_t word_count(const hit_match *match) { return match->actors.size / sizeof(hit_actor) / 64 + 1; }
+
 static bool take_census(hit_match *match, census *all) {
-    size_t slots = match->actors.size / sizeof(hit_actor), words = slots / 64 + 1;
+    size_t slots = match->actors.size / sizeof(hit_actor), words = word_count(match);
     uint64_t *sets = hit_arena_take(&match->scratch, 4 * words, sizeof *sets);
     uint32_t *starts = hit_arena_take(&match->scratch, slots + 1, sizeof *starts);
     int32_t *former = hit_arena_take(&match->scratch, slots, sizeof *former);
@@ -142,17 +144,38 @@ static void send_snapshot(hit_member *member, const census *all) {
     }
 }
 
+static bool is_watching(const hit_member *member) { return member->wants_snapshots && member->peer->hears_events; }
+
+// A census uses up the news of who is new or has changed, so none is taken unless every member can be told it.
+static bool make_room(const hit_match *match) {
+    for (size_t i = 0; i < match->members.count; i++) {
+        hit_member *member = match->members.items[i];
+        if (is_watching(member) && !hit_array_reach(&member->introduced, word_count(match) - 1, sizeof(uint64_t)))
+            return false;
+    }
+    return true;
+}
+
+static void brief(hit_member *member, const census *all) {
+    memcpy(all->known, all->living, all->words * sizeof *all->known);
+    bool is_certain = hit_keep_known(member->match, member->player, all->known);
+    // Where fog cannot say, nobody appears, and no place is told.
+    for (size_t word = 0; !is_certain && word < all->words; word++)
+        all->known[word] &= ((const uint64_t *)member->introduced.bytes)[word] & ~all->replaced[word];
+    introduce(member, all);
+    if (is_certain && !member->match->rows.failed) send_snapshot(member, all);
+}
+
 void hit_snapshots_send(hit_match *match) {
     census all = {0};
     for (size_t i = 0; i < match->members.count; i++) {
         hit_member *member = match->members.items[i];
-        if (!member->wants_snapshots || !member->peer->hears_events) continue;
-        if (!all.words && !take_census(match, &all)) break;
-        if (!hit_array_reach(&member->introduced, all.words - 1, sizeof(uint64_t))) continue;
-        memcpy(all.known, all.living, all.words * sizeof *all.known);
-        hit_keep_known(match, member->player, all.known);
-        introduce(member, &all);
-        if (!match->rows.failed) send_snapshot(member, &all);
+        if (!is_watching(member)) continue;
+        if (!all.words && !(make_room(match) && take_census(match, &all))) {
+            match->fell_short = true;
+            break;
+        }
+        brief(member, &all);
     }
     hit_arena_reset(&match->scratch);
 }

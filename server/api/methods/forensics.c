@@ -59,6 +59,8 @@ static bool explain(hit_call *call, void *fields) {
     const hit_logged_shot *shot = hit_shot_log_find(call->match, id);
     if (!shot && id > call->match->last_shot)
         return hit_fail(call->error, HIT_UNKNOWN, "shot: %lld has not been fired", id);
+    if (!shot && id > call->match->last_shot - HIT_KEPT_SHOTS)
+        return hit_fail(call->error, HIT_UNKNOWN, "shot: %lld was not kept, for want of memory", id);
     if (!shot) return hit_fail(call->error, HIT_UNKNOWN, "shot: %lld is not among the last %d", id, HIT_KEPT_SHOTS);
     call->server->work += 8 * work_of(shot);
     return hit_shot_explain(call->match, shot, call->scratch, call->result) || hit_fail_no_memory(call->error);

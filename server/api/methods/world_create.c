@@ -63,6 +63,15 @@ void hit_server_level_done(hit_server *server, hit_level_job *job, double now) {
     hit_client_await_turn(self->client);
 }
 
+static bool open_room(creation *self, hit_call *call) {
+    hit_room *room = hit_room_open(call->server, self->world, &self->settings, self->level, self->rules, call->error);
+    if (!room) return false;
+    self->rules = NULL;
+    if (hit_room_attach(room, call->client)) return true;
+    hit_room_close(call->server, room);
+    return hit_fail_no_memory(call->error);
+}
+
 static bool resume(hit_job *job, hit_call *call) {
     creation *self = (creation *)job;
     call->unfinished = job->waits;
@@ -71,14 +80,12 @@ static bool resume(hit_job *job, hit_call *call) {
         *call->error = self->loading.error;
         return call->error->code ? false : hit_fail(call->error, HIT_FULL, "level: was not built");
     }
-    hit_room *room = hit_room_open(call->server, self->world, &self->settings, self->level, self->rules, call->error);
-    if (!room) return false;
-    self->rules = NULL;
-    if (!hit_room_attach(room, call->client)) {
-        hit_room_close(call->server, room);
-        return hit_fail_no_memory(call->error);
+    uint64_t random = call->server->random;
+    if (!open_room(self, call)) {
+        call->server->random = random;
+        return false;
     }
-    *(create_result *)call->result = (create_result){room->name};
+    *(create_result *)call->result = (create_result){self->world};
     return true;
 }
 

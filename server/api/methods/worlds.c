@@ -59,7 +59,10 @@ static bool join(hit_call *call, void *given) {
         resumed = hit_player_find(match, &client->peer, def.sub);
         player = resumed ? resumed : hit_player_create(match, &client->peer, &def, call->error);
         if (!player) {
+            double idle_since = room->idle_since;
             hit_room_detach(member);
+            room->idle_since = idle_since;
+            if (room->idle_timeout > 0) hit_server_expect(call->server, idle_since + room->idle_timeout);
             return false;
         }
         if (resumed) reclaim(call, member, player);

@@ -26,6 +26,7 @@ typedef struct hit_recorder {
     size_t start;         // of the record being written, in the tape
     hit_pointers clients; // those whom the recording has introduced; each lists it in turn
     hit_buffer checks, changed_ids;
+    bool call_fell_short; // it was refused for want of memory
 } hit_recorder;
 
 static hit_buffer *open_record(hit_recorder *self, hit_input_kind kind, size_t parts) {
@@ -85,6 +86,9 @@ static bool close_record(hit_recorder *self) {
     size_t size = tape->records.size - self->start;
     if (tape->abandoned) return give_up(self, "disk", NULL);
     if (tape->records.failed) return give_up(self, "memory", "there is no memory for it");
+    // A replay has memory to spare, so from here on it would differ.
+    if (self->call_fell_short || hit_match_fell_short(&self->room->match))
+        return give_up(self, "memory", "the world ran short of memory");
     if (tape->size + size + LAST_RECORD_SIZE > tape->limit)
         return give_up(self, "limit", "it has reached --record-limit");
     if (tape->backlog->used + size > tape->backlog->limit) return give_up(self, "disk", "the disk is too slow");
@@ -203,7 +207,10 @@ void hit_record_answer(const hit_call *call, bool succeeded) {
     hit_outcomes *outcomes = call->server->outcomes;
     if (!outcomes) return;
     hit_outcomes_answer(outcomes, call, succeeded);
-    if (!call->server->script) conclude((hit_recorder *)outcomes);
+    if (call->server->script) return;
+    hit_recorder *self = (hit_recorder *)outcomes;
+    self->call_fell_short = !succeeded && strcmp(call->error->text, HIT_NO_MEMORY) == 0;
+    conclude(self);
 }
 
 void hit_record_step(hit_room *room) {
@@ -231,6 +238,7 @@ static void check_entities(hit_recorder *self, bool all) {
         if (all || !is_same(last, &now)) hit_buffer_append(&self->changed_ids, &entity.body->id, sizeof(int32_t));
         *last = now;
     }
+    self->tape->records.failed |= self->checks.failed || self->changed_ids.failed;
     hit_outcomes_entities(&self->outcomes, (const int32_t *)self->changed_ids.bytes,
                           self->changed_ids.size / sizeof(int32_t));
 }
