@@ -10,6 +10,7 @@ void hit_step_timed(hit_server *server, hit_room *room, double due) {
     double began = read_clock(server);
     hit_room_step(room);
     hit_histogram_add(&server->counters.tick_ms, 1000 * (read_clock(server) - began), 1);
+    hit_histogram_add(&server->counters.delay_ms, 1000 * (began - due), 1);
     server->counters.late_ticks += began - due > 1 / room->match.tick_rate;
 }
 
@@ -32,7 +33,7 @@ typedef struct durations {
 typedef struct stats_result {
     double uptime;
     int64_t connections, worlds, players, ticks, late_ticks, bytes_in, bytes_out;
-    durations tick_ms;
+    durations tick_ms, delay_ms;
     hit_usage usage;
     hit_match_counts play;
 } stats_result;
@@ -72,7 +73,9 @@ static bool stats(hit_call *call, void *fields) {
         hit_match_counts_add(&result->play, &match->counts);
     }
     server->work += server->rooms.count + HIT_BUCKETS;
-    return summarize(&counters->tick_ms, call->scratch, &result->tick_ms) || hit_fail_no_memory(call->error);
+    bool allocated = summarize(&counters->tick_ms, call->scratch, &result->tick_ms) &&
+                     summarize(&counters->delay_ms, call->scratch, &result->delay_ms);
+    return allocated || hit_fail_no_memory(call->error);
 }
 
 static const hit_field bucket_fields[] = {
@@ -103,6 +106,7 @@ static const hit_field stats_fields[] = {
     {STAT(ticks, integer), .doc = "Steps of real-time worlds."},
     {STAT(late_ticks, integer), .doc = "Those begun more than a tick after their deadline."},
     {STAT(tick_ms, record), .table = &durations_table, .doc = "How long each took, less the writing to sockets."},
+    {STAT(delay_ms, record), .table = &durations_table, .doc = "How long after its deadline each began."},
     {USAGE(cpu_seconds, number), .doc = "Of the whole process, user and system."},
     {USAGE(memory, integer), .doc = "Bytes resident now."},
     {STAT(bytes_in, integer), .doc = "Of messages, without the transports' own."},

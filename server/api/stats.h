@@ -8,6 +8,7 @@ typedef struct hit_counters {
     double started_at;
     int64_t late_ticks, bytes_in, bytes_out;
     hit_histogram tick_ms;  // one entry for each step of a real-time world
+    hit_histogram delay_ms; // from when each was due until it began
     hit_match_counts ended; // of the worlds that are no more
 } hit_counters;
 

@@ -36,6 +36,7 @@ def test_ticks_are_timed_and_a_stall_makes_them_late(server, host):
     times = stats["tick_ms"]
     assert before < stats["late_ticks"] <= stats["ticks"] == sum(bucket["count"] for bucket in times["buckets"])
     assert 0 < times["p50"] <= times["p99"] <= times["max"]
+    assert stats["delay_ms"]["max"] > 150
 
 
 def test_only_those_trusted_with_every_world_may_ask(guarded):
