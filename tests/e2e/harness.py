@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import resource
 import select
 import socket
 import subprocess
@@ -172,6 +173,10 @@ def add_player(server, host, position, **join):
 
 def token(secret=SECRET, algorithm="HS256", **claims):
     return jwt.encode({"sub": "account-1", "exp": int(time.time()) + 600, **claims}, secret, algorithm=algorithm)
+
+
+def allow_many_files():
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 
 
 def eventually(condition):

@@ -6,7 +6,7 @@ import struct
 
 import msgpack
 import pytest
-from harness import Server, eventually, mesh, sphere
+from harness import Server, allow_many_files, eventually, mesh, sphere
 from transports import TRANSPORTS, connect, http_request, last_words, open_stream, request
 
 each_transport = pytest.mark.parametrize("transport", TRANSPORTS)
@@ -137,7 +137,7 @@ def test_a_peer_that_has_finished_sending_still_gets_its_answers(host):
 
 
 def test_past_the_limit_on_strangers_each_transport_names_it(server, host):
-    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    allow_many_files()
     strangers = [server.connect() for _ in range(1024)]
     assert strangers[-1].refusal("ping")[0] == 401
     for transport in TRANSPORTS:

@@ -19,9 +19,9 @@ def status(server, path="/ws", method="GET", **headers):
         return http_request(stream, path, headers, method)[0]
 
 
-def make_certificate(folder, name):
+def make_certificate(folder, name, kind="ec -pkeyopt ec_paramgen_curve:P-256"):
     certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+    subprocess.run(["openssl", "req", "-x509", "-newkey", *kind.split(), "-nodes",
                     "-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate,
                     "-keyout", key], check=True, capture_output=True)
     return certificate, key
