@@ -10,6 +10,7 @@ void hit_histogram_add(hit_histogram *histogram, double time, uint64_t count) {
     double bucket = ceil(HIT_BUCKETS_PER_OCTAVE * log2(fmax(time, SHORTEST) / SHORTEST) - ROUNDING);
     histogram->buckets[(int)fmin(bucket, HIT_BUCKETS - 1)] += count;
     histogram->count += count;
+    histogram->sum += time * (double)count;
     histogram->max = fmax(histogram->max, time);
 }
 

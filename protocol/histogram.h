@@ -9,7 +9,7 @@ enum { HIT_BUCKETS_PER_OCTAVE = 32, HIT_BUCKETS = 27 * HIT_BUCKETS_PER_OCTAVE };
 typedef struct hit_histogram {
     uint64_t buckets[HIT_BUCKETS];
     uint64_t count;
-    double max;
+    double sum, max;
 } hit_histogram;
 
 void hit_histogram_add(hit_histogram *histogram, double time, uint64_t count);
