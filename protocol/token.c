@@ -132,6 +132,11 @@ static bool check_signature(const char *token, size_t signed_size, size_t size, 
     return same || hit_fail(error, HIT_UNAUTHORIZED, "token: its signature is wrong");
 }
 
+bool hit_token_is_signed_with(const char *token, size_t size, const hit_buffer *secret) {
+    const char *last_dot = size > 0 && size <= LARGEST_TOKEN ? memrchr(token, '.', size) : NULL;
+    return last_dot && check_signature(token, (size_t)(last_dot - token), size, secret, &(hit_error){0});
+}
+
 // A claim of null is absent, as a field of nil is.
 static const json_t *find_claim(const json_t *payload, const char *name) {
     const json_t *claim = json_object_get(payload, name);

@@ -25,6 +25,9 @@ bool hit_secret_read(const char *path, hit_buffer *secret, hit_error *error);
 // Appends the token, with no terminating zero.
 bool hit_token_sign(const hit_claims *claims, const hit_buffer *secret, hit_buffer *token, hit_error *error);
 
+// For choosing among secrets: it looks at the signature alone.
+bool hit_token_is_signed_with(const char *token, size_t size, const hit_buffer *secret);
+
 // Fails with 401 "token: ..." unless it is signed with `secret`, has `sub` and `exp`, and `unix_time` lies from
 // its `nbf` up to its `exp`. An error never quotes the token.
 bool hit_token_verify(const char *token, size_t size, const hit_buffer *secret, double unix_time, hit_claims *claims,

@@ -7,13 +7,10 @@
 #include "protocol/text_file.h"
 #include "protocol/token.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2, LARGEST_RULES_FILE = 4 << 20, OPEN_FILES = 2 * HIT_MAX_CONNECTIONS };
@@ -31,19 +28,6 @@ static void set_open_file_limit(void) {
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
     limit.rlim_cur = limit.rlim_max < OPEN_FILES ? limit.rlim_max : OPEN_FILES;
     setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// Returns a descriptor that is readable once the program must stop, or -1. Call it before there are threads.
-static int take_signals(void) {
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); // a recording that passes the limit on a file's size only fails to be written
-    signal(SIGCHLD, SIG_DFL); // if it came to us ignored, an importer's status would be lost
-    sigset_t stopping;
-    sigemptyset(&stopping);
-    sigaddset(&stopping, SIGTERM);
-    sigaddset(&stopping, SIGINT);
-    sigprocmask(SIG_BLOCK, &stopping, NULL);
-    return signalfd(-1, &stopping, SFD_CLOEXEC);
 }
 
 static bool read_rules(const char *path, hit_buffer *rules, hit_error *error) {
@@ -64,21 +48,26 @@ static bool run(const hit_options *options, hit_inputs *inputs, hit_error *error
         return hit_fail_within(error, "--secret-file: ");
     if (options->rules && !read_rules(options->rules, &inputs->rules, error)) return false;
 
-    int stop = take_signals();
-    if (stop < 0) return hit_fail(error, HIT_FULL, "cannot watch for signals: %s", strerror(errno));
-    if (read_level(options, stop, &inputs->level, error)) return hit_service_run(options, inputs, stop, error);
-    return poll(&(struct pollfd){stop, POLLIN}, 1, 0) == 1; // being stopped while importing is no failure
+    hit_signals signals;
+    if (!hit_signals_take(&signals, error)) return false;
+    if (read_level(options, signals.stop, &inputs->level, error))
+        return hit_service_run(options, inputs, signals, error);
+    return poll(&(struct pollfd){signals.stop, POLLIN}, 1, 0) == 1; // being stopped while importing is no failure
 }
 
-static int fail(const hit_error *error, int status) {
-    fprintf(stderr, "hitd: %s\n", error->text);
+static int fail(const hit_options *options, const hit_error *error, int status) {
+    if (options->log_format == HIT_LOG_JSON) {
+        hit_log_notice(&(hit_log){HIT_LOG_JSON}, "%s", error->text);
+    } else {
+        fprintf(stderr, "hitd: %s\n", error->text);
+    }
     return status;
 }
 
 int main(int count, char **arguments) {
     hit_options options;
     hit_error error;
-    if (!hit_options_parse(arguments + (count > 0), &options, &error)) return fail(&error, EXIT_USAGE);
+    if (!hit_options_parse(arguments + (count > 0), &options, &error)) return fail(&options, &error, EXIT_USAGE);
     if (options.help) hit_options_print_help(stdout);
     if (options.version) puts("hitd " HITD_VERSION);
     if (options.help || options.version) return EXIT_SUCCESS;
@@ -88,5 +77,5 @@ int main(int count, char **arguments) {
     hit_inputs inputs = {0};
     bool ran = run(&options, &inputs, &error);
     hit_inputs_free(&inputs);
-    return ran ? EXIT_SUCCESS : fail(&error, EXIT_FAILURE);
+    return ran ? EXIT_SUCCESS : fail(&options, &error, EXIT_FAILURE);
 }

@@ -189,6 +189,7 @@ static void conclude(hit_call *call, bool succeeded, hit_bytes name, const hit_r
     hit_client *client = call->client;
     if (call->cause.sender) call->match->cause = (hit_cause){0};
     hit_record_answer(call, succeeded);
+    if (!succeeded) hit_count_refusal(&call->server->counters, call->error->code);
     if (succeeded && call->unfinished) {
         if (!client->job->waits) hit_client_await_turn(client);
     } else {

@@ -18,6 +18,7 @@ hit_room *hit_room_find(const hit_server *server, const char *name) {
 
 bool hit_room_may_open(const hit_server *server, const char *name, hit_error *error) {
     if (hit_room_find(server, name)) return hit_fail(error, HIT_CONFLICT, "world: \"%s\" is taken", name);
+    if (server->is_draining) return hit_fail(error, HIT_FULL, "world: the server is draining, and takes no new ones");
     return server->rooms.count < HIT_MAX_WORLDS ||
            hit_fail(error, HIT_FULL, "world: the server is at its limit of %d worlds", HIT_MAX_WORLDS);
 }
@@ -54,7 +55,7 @@ hit_room *hit_room_open(hit_server *server, const char *name, const hit_room_set
     room->level = level;
     level->holders++;
     room->created_at = room->first_tick_at = room->idle_since = server->now;
-    room->idle_timeout = strcmp(name, HIT_DEFAULT_WORLD) == 0 ? 0 : settings->idle_timeout;
+    room->idle_timeout = hit_room_is_default(room) ? 0 : settings->idle_timeout;
     hit_room **bucket = &server->rooms_by_name[bucket_of(name)];
     room->next_by_name = *bucket;
     *bucket = room;
@@ -76,6 +77,7 @@ void hit_room_close(hit_server *server, hit_room *room) {
     while (*link != room) link = &(*link)->next_by_name;
     *link = room->next_by_name;
     hit_pointers_remove(&server->rooms, room);
+    server->counters.worlds_ended += !hit_room_is_default(room);
     hit_match_counts_add(&server->counters.ended, &room->match.counts);
     hit_match_free(&room->match);
     hit_shelf_release(&server->levels, room->level);

@@ -30,9 +30,11 @@ struct hit_room {
 
 static inline hit_room *hit_room_of(const hit_member *member) { return (hit_room *)member->match; }
 
+static inline bool hit_room_is_default(const hit_room *room) { return strcmp(room->name, HIT_DEFAULT_WORLD) == 0; }
+
 hit_room *hit_room_find(const hit_server *server, const char *name);
 
-// Fails with 409 if the name is taken, or 503 if the server is full.
+// Fails with 409 if the name is taken, or 503 if the server is full or draining.
 bool hit_room_may_open(const hit_server *server, const char *name, hit_error *error);
 
 // If it opens, it takes the rules, and a hold of its own on the level.

@@ -66,6 +66,7 @@ void hit_server_destroy(hit_server *server) {
     hit_pointers_free(&server->jobs);
     hit_spent_tokens_free(&server->spent_tokens);
     hit_buffer_free(&server->secret);
+    hit_buffer_free(&server->previous_secret);
     hit_arena_free(&server->scratch);
     free(server);
 }

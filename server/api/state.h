@@ -18,7 +18,10 @@ struct hit_server {
     hit_server_host host;
     const hit_simd *simd;
     hit_buffer secret; // empty if there is none
+    hit_buffer previous_secret;
+    double previous_secret_until;
     hit_spent_tokens spent_tokens;
+    bool is_draining;
     double unix_epoch;
     double now, next_due;      // the latest time told, and when a tick or timeout is next
     double grace, grace_until; // seconds for which it has lately stalled, and until when players are excused them

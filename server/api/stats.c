@@ -1,6 +1,7 @@
 #include "api/stats.h"
 
 #include "api/call.h"
+#include "api/operation.h"
 
 static double read_clock(const hit_server *server) {
     return server->host.clock ? server->host.clock(server->host.context) : server->now;
@@ -12,6 +13,10 @@ void hit_step_timed(hit_server *server, hit_room *room, double due) {
     hit_histogram_add(&server->counters.tick_ms, 1000 * (read_clock(server) - began), 1);
     hit_histogram_add(&server->counters.delay_ms, 1000 * (began - due), 1);
     server->counters.late_ticks += began - due > 1 / room->match.tick_rate;
+}
+
+void hit_count_refusal(hit_counters *counters, int code) {
+    for (int i = 0; i < HIT_REFUSAL_CODES; i++) counters->refusals[i] += hit_refusal_codes[i] == code;
 }
 
 void hit_match_counts_add(hit_match_counts *sum, const hit_match_counts *more) {
@@ -55,23 +60,20 @@ static bool stats(hit_call *call, void *fields) {
         return hit_fail(call->error, HIT_FORBIDDEN, "stats: are of every world, and the token is for one");
     hit_server *server = call->server;
     const hit_counters *counters = &server->counters;
+    hit_census census = hit_server_census(server);
     stats_result *result = call->result;
     *result = (stats_result){
         .uptime = server->now - counters->started_at,
-        .connections = (int64_t)server->client_count,
-        .worlds = (int64_t)server->rooms.count,
+        .connections = census.connections,
+        .worlds = census.worlds,
+        .players = census.players,
         .ticks = (int64_t)counters->tick_ms.count,
         .late_ticks = counters->late_ticks,
         .bytes_in = counters->bytes_in,
         .bytes_out = counters->bytes_out,
         .usage = server->host.usage ? server->host.usage(server->host.context) : (hit_usage){0},
-        .play = counters->ended,
+        .play = census.play,
     };
-    for (size_t i = 0; i < server->rooms.count; i++) {
-        const hit_match *match = &((const hit_room *)server->rooms.items[i])->match;
-        result->players += (int64_t)match->players.count;
-        hit_match_counts_add(&result->play, &match->counts);
-    }
     server->work += server->rooms.count + HIT_BUCKETS;
     bool allocated = summarize(&counters->tick_ms, call->scratch, &result->tick_ms) &&
                      summarize(&counters->delay_ms, call->scratch, &result->delay_ms);

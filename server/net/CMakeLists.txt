@@ -6,4 +6,4 @@ pkg_check_modules(TLS REQUIRED IMPORTED_TARGET GLOBAL openssl)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 hit_layer(net ${sources})
 target_link_libraries(hit_net PUBLIC hit_api PkgConfig::UV PkgConfig::ENET PkgConfig::WEBSOCKETS PkgConfig::TLS
-                      PRIVATE hit_viewer)
+                      PRIVATE hit_viewer hit_token)

@@ -3,7 +3,6 @@
 #include "net/http.h"
 
 #include "net/clock.h"
-#include "net/routes.h"
 #include "net/tls.h"
 #include "protocol/reader.h"
 
@@ -51,7 +50,7 @@ static hit_http_reply route(const hit_http *http, struct lws *wsi) {
         .wants_websocket = protocol && strcasecmp(protocol, "websocket") == 0,
     };
     request.is_get = request.path != NULL;
-    return hit_http_route(&request, http->local_only);
+    return hit_http_route(&http->site, &request);
 }
 
 static bool write_piece(hit_http *http, struct lws *wsi, hit_bytes *unsent) {
@@ -197,16 +196,14 @@ static bool create_context(hit_http *http, bool with_tls) {
 
 bool hit_http_start(hit_http *http, hit_hub *hub, const hit_http_def *def, hit_error *error) {
     http->hub = hub;
-    http->local_only = def->local_only;
+    http->site = def->site;
     uv_timer_init(hub->loop, &http->timer);
     http->timer.data = http;
-    if (!create_context(http, def->certificate_file != NULL))
+    if (!create_context(http, def->identity != NULL))
         return hit_fail(error, HIT_FULL, "libwebsockets could not start: it needs its plugin for libuv");
-    if (def->certificate_file && !hit_tls_configure(http->tls, def->certificate_file, def->key_file, error))
-        return false;
+    if (def->identity) hit_tls_configure(http->tls, def->identity);
     http->listener = (hit_listener){http, accept_connection, refuse};
-    return hit_listener_start(&http->listener, hub->loop, &def->address, error) ||
-           hit_fail_within(error, "--http-port: ");
+    return hit_listener_start(&http->listener, hub->loop, &def->address, error);
 }
 
 // On a foreign loop the first destruction closes the context's handles, and the second frees it.

@@ -1,18 +1,19 @@
-// The HTTP port, by libwebsockets on our loop. A connection gets one answer, or becomes a WebSocket.
+// An HTTP port, by libwebsockets on our loop. A connection gets one answer, or becomes a WebSocket.
 #pragma once
 
 #include "net/listener.h"
+#include "net/routes.h"
 #include "net/websocket.h"
 
 typedef struct hit_http_def {
     hit_address address;
-    bool local_only;                         // refuse a foreign Origin or Host
-    const char *certificate_file, *key_file; // both NULL for no TLS
+    hit_http_site site;
+    hit_tls_identity **identity; // NULL for no TLS
 } hit_http_def;
 
 typedef struct hit_http {
     hit_hub *hub;
-    bool local_only;
+    hit_http_site site;
     hit_listener listener;
     struct lws_context *context;
     struct lws_vhost *vhost;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/server.h"
+#include "net/link_counts.h"
 #include "net/log.h"
 
 #include <sys/queue.h>
@@ -14,6 +15,7 @@ typedef struct hit_hub {
     uv_loop_t *loop;
     hit_server *server;
     hit_log log;
+    hit_link_counts links;
     TAILQ_HEAD(, hit_link) woken;
     size_t woken_count;
     // For a transport that sends for all its links at once: called after each turn in which links were served.

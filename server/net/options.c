@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LAST_PORT = 65535, LONGEST_TIMEOUT = 3600, HELP_COLUMN = 27 };
+enum { LAST_PORT = 65535, LONGEST_TIMEOUT = 3600, LONGEST_WAIT = 7 * 86400, HELP_COLUMN = 32 };
 
 static bool read_integer(const char *text, int least, int most, int *value, hit_error *error) {
     char *end;
@@ -26,6 +26,10 @@ static bool read_port(const char *text, void *value, hit_error *error) {
 
 static bool read_seconds(const char *text, void *value, hit_error *error) {
     return read_integer(text, 1, LONGEST_TIMEOUT, value, error);
+}
+
+static bool read_wait(const char *text, void *value, hit_error *error) {
+    return read_integer(text, 0, LONGEST_WAIT, value, error);
 }
 
 static bool read_threads(const char *text, void *value, hit_error *error) {
@@ -61,6 +65,12 @@ static bool read_folder(const char *text, void *value, hit_error *error) {
     return read_path(text, value, error);
 }
 
+static bool read_log_format(const char *text, void *value, hit_error *error) {
+    bool is_json = strcmp(text, "json") == 0;
+    *(hit_log_format *)value = is_json ? HIT_LOG_JSON : HIT_LOG_TEXT;
+    return is_json || strcmp(text, "text") == 0 || hit_fail(error, HIT_INVALID, "\"%s\" is not text or json", text);
+}
+
 static bool read_simd(const char *text, void *value, hit_error *error) {
     const hit_simd *simd = strcmp(text, "best") == 0 ? hit_simd_best() : hit_simd_named(text);
     *(const hit_simd **)value = simd;
@@ -83,16 +93,23 @@ static const struct flag {
     {"--tcp-port", "N", read_port, AT(tcp_port), "port for TCP; 0 picks a free one", "7777"},
     {"--udp-port", "N", read_port, AT(udp_port), "port for UDP (ENet)", "7777"},
     {"--http-port", "N", read_port, AT(http_port), "port for HTTP, with WebSocket at /ws", "7780"},
+    {"--metrics-port", "N", read_port, AT(metrics_port), "port for /metrics, which then leaves the HTTP port"},
+    {"--metrics-bind", "ADDR", read_address, AT(metrics_bind), "address for that port", "127.0.0.1"},
     {"--level", "FILE", read_path, AT(level), "level of the world \"default\", in place of the built-in arena"},
     {"--levels", "DIR", read_folder, AT(levels), "folder of the levels that world.create may name"},
     {"--level-timeout", "SECONDS", read_seconds, AT(level_timeout), "time allowed for importing one level", "60"},
     {"--rules", "FILE", read_path, AT(rules), "rules for players and weapons, as JSON"},
     {"--secret-file", "FILE", read_path, AT(secret_file), "secret of 32 bytes or more; clients then need a token"},
+    {"--secret-overlap", "SECONDS", read_wait, AT(secret_overlap), "life of the previous secret after SIGHUP", "3600"},
     {"--tls-cert", "FILE", read_path, AT(tls_cert), "certificate chain (PEM); the HTTP port then speaks TLS"},
     {"--tls-key", "FILE", read_path, AT(tls_key), "its private key (PEM)"},
     {"--record", "DIR", read_path, AT(record), "folder in which to record each world, for hitd-replay"},
     {"--record-limit", "SIZE", read_size, AT(record_limit), "most bytes in one recording; may end in K, M, G or T",
      "1G"},
+    {"--log-format", "NAME", read_log_format, AT(log_format), "text or json", "text"},
+    {"--drain", "SECONDS", read_wait, AT(drain), "time that running worlds get to end after SIGTERM", "0"},
+    {"--allocation-timeout", "SECONDS", read_seconds, AT(allocation_timeout), "under Agones, the wait for a world",
+     "120"},
     {"--batch-threads", "N", read_threads, AT(batch_threads), "threads for large batches of rays; 0 uses the loop",
      "2"},
     {"--simd", "NAME", read_simd, AT(simd), "instruction set: scalar, sse2, avx2, neon or best", "best"},
@@ -166,6 +183,13 @@ static bool read_variables(hit_options *options, origin *origins, hit_error *err
     return true;
 }
 
+static bool read_agones_port(hit_options *options, hit_error *error) {
+    static const char variable[] = "AGONES_SDK_HTTP_PORT";
+    const char *text = getenv(variable);
+    return !text || !*text || read_integer(text, 1, LAST_PORT, &options->agones_port, error) ||
+           hit_fail_within(error, "%s: ", variable);
+}
+
 // Empty if it was not set.
 static const char *origin_of(const origin *origins, const char *flag) {
     return origins[find_flag(flag, strlen(flag)) - flags].name;
@@ -186,18 +210,21 @@ static bool check_exposure(const hit_options *options, const hit_address *addres
 static bool check_together(const hit_options *options, const origin *origins, hit_error *error) {
     return check_needs(origins, "--tls-cert", "--tls-key", error) &&
            check_needs(origins, "--tls-key", "--tls-cert", error) &&
-           check_exposure(options, &options->bind, origin_of(origins, "--bind"), error);
+           check_needs(origins, "--metrics-bind", "--metrics-port", error) &&
+           check_exposure(options, &options->bind, origin_of(origins, "--bind"), error) &&
+           check_exposure(options, &options->metrics_bind, origin_of(origins, "--metrics-bind"), error);
 }
 
 bool hit_options_parse(char *const *arguments, hit_options *options, hit_error *error) {
-    *options = (hit_options){0};
+    *options = (hit_options){.metrics_port = HIT_NO_PORT, .agones_port = HIT_NO_PORT};
     for (const struct flag *flag = flags; flag->name; flag++)
         if (flag->fallback && !set_flag(flag, flag->fallback, options, error)) return false;
 
     origin origins[sizeof flags / sizeof *flags] = {0};
     if (!read_arguments(arguments, options, origins, error)) return false;
     if (options->help || options->version) return true;
-    return read_variables(options, origins, error) && check_together(options, origins, error);
+    return read_variables(options, origins, error) && read_agones_port(options, error) &&
+           check_together(options, origins, error);
 }
 
 void hit_options_print_help(FILE *out) {

@@ -2,21 +2,26 @@
 #pragma once
 
 #include "net/address.h"
+#include "net/log.h"
 #include "protocol/error.h"
 #include "world/simd.h"
 
 #include <stdint.h>
 #include <stdio.h>
 
+enum { HIT_NO_PORT = -1 };
+
 // A file or folder that was not given is NULL.
 typedef struct hit_options {
-    hit_address bind;
+    hit_address bind, metrics_bind;
     int tcp_port, udp_port, http_port;
+    int metrics_port, agones_port; // or HIT_NO_PORT
     const char *level, *levels, *rules, *secret_file, *tls_cert, *tls_key;
     const char *record;
-    uint64_t record_limit; // bytes
-    int level_timeout;     // seconds
+    uint64_t record_limit;                                        // bytes
+    int level_timeout, secret_overlap, drain, allocation_timeout; // seconds
     int batch_threads;
+    hit_log_format log_format;
     const hit_simd *simd;
     bool help, version;
 } hit_options;

@@ -1,5 +1,6 @@
 #include "net/routes.h"
 
+#include "api/operation.h"
 #include "net/address.h"
 #include "viewer/files.h"
 
@@ -14,19 +15,17 @@ static hit_http_reply websocket(const hit_http_request *request) {
     return (hit_http_reply){HIT_HTTP_UPGRADE};
 }
 
-static hit_http_reply health(const hit_http_request *request) {
-    (void)request;
-    return text_reply(200, "ok\n");
+static hit_http_reply readiness(const hit_server *server) {
+    return hit_server_census(server).is_draining ? text_reply(503, "draining\n") : text_reply(200, "ok\n");
 }
 
-static const struct route {
-    const char *path;
-    hit_http_reply (*answer)(const hit_http_request *request);
-} routes[] = {
-    {"/ws", websocket},
-    {"/healthz", health},
-    {0},
-};
+static hit_http_reply scrape(hit_metrics *metrics) {
+    const hit_buffer *text = hit_metrics_write(metrics);
+    if (text->failed) return text_reply(503, "The server has run out of memory.\n");
+    return (hit_http_reply){200, HIT_METRICS_CONTENT_TYPE, text->bytes, text->size};
+}
+
+static bool is_for(const hit_http_request *request, const char *path) { return strcmp(request->path, path) == 0; }
 
 // Origin gives away a page from elsewhere, and Host one whose name was made to resolve to this machine.
 static bool is_local(const hit_http_request *request) {
@@ -36,14 +35,19 @@ static bool is_local(const hit_http_request *request) {
     return scheme_end && hit_authority_is_loopback(scheme_end + strlen("://"));
 }
 
-hit_http_reply hit_http_route(const hit_http_request *request, bool local_only) {
-    if (local_only && !is_local(request))
+hit_http_reply hit_http_route(const hit_http_site *site, const hit_http_request *request) {
+    if (site->local_only && !is_local(request))
         return text_reply(403, "Without --secret-file, Host and Origin must be loopback addresses or localhost.\n");
     if (!request->is_get) return text_reply(501, "Only GET is served.\n");
-    for (const struct route *route = routes; route->path; route++)
-        if (strcmp(route->path, request->path) == 0) return route->answer(request);
-    for (const hit_viewer_file *file = hit_viewer_files; file->path; file++)
-        if (strcmp(file->path, request->path) == 0)
-            return (hit_http_reply){200, file->content_type, (const char *)file->bytes, file->size, .is_static = true};
+    if (is_for(request, "/healthz")) return text_reply(200, "ok\n");
+    if (is_for(request, "/readyz")) return readiness(site->metrics->hub->server);
+    if (site->parts & HIT_SERVES_METRICS && is_for(request, "/metrics")) return scrape(site->metrics);
+    if (site->parts & HIT_SERVES_CLIENTS) {
+        if (is_for(request, "/ws")) return websocket(request);
+        for (const hit_viewer_file *file = hit_viewer_files; file->path; file++)
+            if (is_for(request, file->path))
+                return (hit_http_reply){200, file->content_type, (const char *)file->bytes, file->size,
+                                        .is_static = true};
+    }
     return text_reply(404, "There is nothing at this path.\n");
 }

@@ -1,8 +1,15 @@
-// What the HTTP port answers, path by path.
+// What an HTTP port answers, path by path.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "net/metrics.h"
+
+enum { HIT_SERVES_CLIENTS = 1, HIT_SERVES_METRICS = 2 };
+
+typedef struct hit_http_site {
+    unsigned parts;  // beside the probes, which every site has
+    bool local_only; // it refuses what a page from elsewhere makes a browser send
+    hit_metrics *metrics;
+} hit_http_site;
 
 typedef struct hit_http_request {
     const char *path;
@@ -21,5 +28,4 @@ typedef struct hit_http_reply {
     bool is_static; // the body outlasts the request, so it need not be copied for a slow reader
 } hit_http_reply;
 
-// With `local_only`, it refuses what a page from elsewhere makes a browser send.
-hit_http_reply hit_http_route(const hit_http_request *request, bool local_only);
+hit_http_reply hit_http_route(const hit_http_site *site, const hit_http_request *request);

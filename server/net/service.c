@@ -2,6 +2,7 @@
 
 #include "net/casters.h"
 #include "net/clock.h"
+#include "net/drain.h"
 #include "net/http.h"
 #include "net/loader.h"
 #include "net/recordings.h"
@@ -12,14 +13,17 @@
 
 typedef struct service {
     uv_loop_t loop;
-    uv_poll_t stop;
     hit_hub hub;
     hit_loader loader;
     hit_casters casters;
     hit_recordings *recordings; // or NULL
     hit_tcp tcp;
     hit_udp udp;
-    hit_http http;
+    hit_http http, metrics_http;
+    hit_credentials credentials;
+    hit_metrics metrics;
+    hit_drain drain;
+    hit_agones agones;
 } service;
 
 static void load_level(void *context, hit_level_job *job) { hit_loader_load(&((service *)context)->loader, job); }
@@ -46,9 +50,7 @@ static double read_clock(void *context) {
 
 static hit_usage read_usage(void *context) {
     (void)context;
-    size_t resident = 0;
-    uv_resident_set_memory(&resident);
-    return (hit_usage){(double)clock() / CLOCKS_PER_SEC, (int64_t)resident};
+    return hit_process_usage();
 }
 
 static hit_tape *open_tape(void *context, const char *world) {
@@ -89,44 +91,52 @@ static bool start_udp(service *self, const hit_options *options, hit_error *erro
     return true;
 }
 
+static bool start_http(service *self, const hit_options *options, hit_error *error) {
+    self->metrics = (hit_metrics){&self->hub, &self->credentials};
+    bool has_metrics_port = options->metrics_port != HIT_NO_PORT;
+    hit_http_def def = {
+        hit_address_with_port(options->bind, options->http_port),
+        {HIT_SERVES_CLIENTS | (has_metrics_port ? 0 : HIT_SERVES_METRICS), !options->secret_file, &self->metrics},
+        options->tls_cert ? &self->credentials.identity : NULL,
+    };
+    if (!hit_http_start(&self->http, &self->hub, &def, error)) return hit_fail_within(error, "--http-port: ");
+    if (!has_metrics_port) return true;
+    def = (hit_http_def){hit_address_with_port(options->metrics_bind, options->metrics_port),
+                         {HIT_SERVES_METRICS, !options->secret_file, &self->metrics}};
+    return hit_http_start(&self->metrics_http, &self->hub, &def, error) || hit_fail_within(error, "--metrics-port: ");
+}
+
 static bool start_transports(service *self, const hit_options *options, hit_error *error) {
     hit_address tcp = hit_address_with_port(options->bind, options->tcp_port);
-    hit_http_def http = {hit_address_with_port(options->bind, options->http_port), !options->secret_file,
-                         options->tls_cert, options->tls_key};
     return hit_tcp_start(&self->tcp, &self->hub, &tcp, error) && start_udp(self, options, error) &&
-           hit_http_start(&self->http, &self->hub, &http, error);
-}
-
-static void on_stop(uv_poll_t *poll, int status, int events) {
-    (void)status;
-    (void)events;
-    uv_stop(poll->loop);
-}
-
-static bool watch_stop(service *self, int stop, hit_error *error) {
-    int status = uv_poll_init(&self->loop, &self->stop, stop);
-    if (status != 0) return hit_fail(error, HIT_FULL, "cannot watch for signals: %s", uv_strerror(status));
-    uv_poll_start(&self->stop, UV_READABLE, on_stop);
-    return true;
+           start_http(self, options, error);
 }
 
 static void print_ready_line(const service *self) {
     printf("hitd ready tcp=%s", hit_address_format(&self->tcp.listener.address).text);
     if (self->udp.host) printf(" udp=%s", hit_address_format(&self->udp.address).text);
-    printf(" http=%s\n", hit_address_format(&self->http.listener.address).text);
+    printf(" http=%s", hit_address_format(&self->http.listener.address).text);
+    if (self->metrics_http.hub) printf(" metrics=%s", hit_address_format(&self->metrics_http.listener.address).text);
+    putchar('\n');
     fflush(stdout);
 }
 
 static void shut_down(service *self, bool has_served) {
-    hit_handle_close(&self->stop);
+    hit_drain_stop(&self->drain);
+    hit_agones_stop(&self->agones);
+    hit_credentials_stop(&self->credentials);
     hit_loader_stop(&self->loader);
     hit_tcp_stop(&self->tcp);
     hit_udp_stop(&self->udp);
     hit_http_stop(&self->http);
+    hit_http_stop(&self->metrics_http);
     hit_recordings_stop(self->recordings);
     hit_hub_stop(&self->hub);
     uv_run(&self->loop, UV_RUN_DEFAULT); // until the handles have closed and the loads and batches have ended
     hit_http_finish(&self->http);
+    hit_http_finish(&self->metrics_http);
+    hit_metrics_free(&self->metrics);
+    hit_credentials_finish(&self->credentials);
     hit_loader_finish(&self->loader);
     if (self->hub.server) hit_server_destroy(self->hub.server);
     hit_recordings_finish(self->recordings, has_served);
@@ -134,7 +144,7 @@ static void shut_down(service *self, bool has_served) {
     uv_loop_close(&self->loop);
 }
 
-bool hit_service_run(const hit_options *options, hit_inputs *inputs, int stop, hit_error *error) {
+bool hit_service_run(const hit_options *options, hit_inputs *inputs, hit_signals signals, hit_error *error) {
     service *self = calloc(1, sizeof *self);
     if (!self) return hit_fail_no_memory(error);
     int status = uv_loop_init(&self->loop);
@@ -142,13 +152,17 @@ bool hit_service_run(const hit_options *options, hit_inputs *inputs, int stop, h
         free(self);
         return hit_fail(error, HIT_FULL, "cannot start the event loop: %s", uv_strerror(status));
     }
+    self->hub.log.format = options->log_format;
     bool started = hit_casters_start(&self->casters, &self->hub, options->batch_threads, error) &&
-                   watch_stop(self, stop, error) && start_recordings(self, options, error) &&
-                   create_server(self, options, inputs, error) &&
+                   start_recordings(self, options, error) && create_server(self, options, inputs, error) &&
+                   hit_drain_start(&self->drain, &self->hub, &self->agones, options->drain, signals.stop, error) &&
+                   hit_credentials_start(&self->credentials, &self->hub, options, signals.reload, error) &&
                    hit_loader_start(&self->loader, &self->hub, options->levels, options->level_timeout, error) &&
                    start_transports(self, options, error);
     if (started) {
         print_ready_line(self);
+        if (options->agones_port != HIT_NO_PORT)
+            hit_agones_start(&self->agones, &self->hub, options->agones_port, options->allocation_timeout);
         uv_run(&self->loop, UV_RUN_DEFAULT);
     }
     shut_down(self, started);

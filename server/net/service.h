@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/options.h"
+#include "net/signals.h"
 #include "protocol/buffer.h"
 
 // What the files that the options name hold. One that was not named is empty, but for the level.
@@ -12,6 +13,6 @@ typedef struct hit_inputs {
 
 void hit_inputs_free(hit_inputs *inputs);
 
-// Listens, prints the ready line, and serves until the descriptor `stop` is readable. It fails only while it starts.
+// Listens, prints the ready line, and serves until a signal or its fleet ends it. It fails only while it starts.
 // It frees `inputs` as soon as it has used them.
-bool hit_service_run(const hit_options *options, hit_inputs *inputs, int stop, hit_error *error);
+bool hit_service_run(const hit_options *options, hit_inputs *inputs, hit_signals signals, hit_error *error);

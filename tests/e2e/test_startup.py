@@ -6,10 +6,10 @@ import re
 import signal
 import socket
 import subprocess
-import urllib.request
 
 import pytest
 from harness import PATIENCE_S, ROOT, SECRET, Server, program, sphere, token
+from operated import get
 
 FREE_PORTS = ["--tcp-port=0", "--udp-port=0", "--http-port=0"]
 
@@ -107,8 +107,7 @@ def test_empty_variables_and_those_meant_for_others_are_ignored():
 
 
 def test_health_needs_no_token(guarded):
-    with urllib.request.urlopen(f"http://127.0.0.1:{guarded.ports['http']}/healthz") as answer:
-        assert answer.read() == b"ok\n"
+    assert get(guarded, "/healthz", Host="pod.example") == (200, "ok\n")
 
 
 @pytest.mark.parametrize(

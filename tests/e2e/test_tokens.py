@@ -5,7 +5,9 @@ import re
 import subprocess
 import sys
 
+import pytest
 from harness import PATIENCE_S, ROOT, near, token
+from transports import TRANSPORTS, connect
 
 
 def test_only_a_good_token_gets_in(guarded):
@@ -95,3 +97,14 @@ def test_the_guide_runs(guarded, tmp_path):
     assert "jwt.encode" in program
     environment = {**os.environ, "PORT": str(guarded.ports["tcp"])}
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment, check=True, timeout=PATIENCE_S)
+
+
+@pytest.mark.parametrize("transport", TRANSPORTS)
+def test_with_a_secret_no_method_answers_without_a_token(guarded, transport):
+    methods = re.findall(r"^#### `(.+)`", (ROOT / "docs/protocol.md").read_text(), re.M)
+    assert len(methods) > 30 and "hello" in methods
+    stranger = connect(guarded, transport)
+    assert stranger.refusal("hello", protocol=1, role="spectator") == (401, "token")
+    for method in methods:
+        assert stranger.refusal(method, protocol=1)[0] == 401, method
+    assert stranger.events == []

@@ -27,12 +27,19 @@ static bool read_role(const hit_claims *claims, int *role, hit_error *error) {
     return !claims->role[0] || hit_fail(error, HIT_UNAUTHORIZED, "token: its role is none that there is");
 }
 
+static const hit_buffer *secret_for(const hit_server *server, hit_bytes token) {
+    bool is_previous = server->now < server->previous_secret_until &&
+                       hit_token_is_signed_with(token.bytes, token.size, &server->previous_secret);
+    return is_previous ? &server->previous_secret : &server->secret;
+}
+
 static bool take_token(hit_call *call, hello_fields *fields) {
     hit_server *server = call->server;
     double unix_time = server->unix_epoch + server->now;
     hit_claims claims;
     if (fields->token.size == 0) return hit_fail(call->error, HIT_UNAUTHORIZED, "token: this server requires one");
-    if (!hit_token_verify(fields->token.bytes, fields->token.size, &server->secret, unix_time, &claims, call->error) ||
+    const hit_buffer *secret = secret_for(server, fields->token);
+    if (!hit_token_verify(fields->token.bytes, fields->token.size, secret, unix_time, &claims, call->error) ||
         !read_role(&claims, &fields->role, call->error)) {
         return false;
     }
