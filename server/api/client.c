@@ -1,13 +1,14 @@
 // A client's life, and its output. Its input is in intake.c.
 #include "api/call.h"
 #include "api/record/recorder.h"
+#include "api/turns.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
 enum { MOST_GOSSIP_BYTES = 4 << 10 }; // past this it fills packets of its own, so waiting saves nothing
 
-static void wake(hit_client *client) {
+void hit_client_wake(hit_client *client) {
     client->woken = true;
     client->server->host.wake(client->server->host.context, client->link);
 }
@@ -47,7 +48,7 @@ void hit_client_close(hit_client *client, double now) {
     while (client->members.count > 0) hit_room_detach(client->members.items[0]);
     hit_record_gone(client);
     if (!client->greeted) hit_pointers_remove(&server->strangers, client);
-    if (client->is_busy) hit_pointers_remove(&server->busy, client);
+    hit_client_forgo_turn(client);
     server->client_count--;
     hit_pointers_free(&client->members);
     hit_outbox_free(&client->outbox);
@@ -61,7 +62,7 @@ void hit_client_end(hit_client *client, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(client->closing, sizeof client->closing, format, arguments);
     va_end(arguments);
-    wake(client);
+    hit_client_wake(client);
 }
 
 const char *hit_client_closing(const hit_client *client) { return client->closing[0] ? client->closing : NULL; }
@@ -79,7 +80,7 @@ void hit_client_wrote(hit_client *client) {
     } else if (hit_outbox_owed(&client->outbox) > client->outbox.limit) {
         hit_client_end(client, "its unsent output passed the limit of %zu MiB", client->outbox.limit >> 20);
     } else if (!client->woken) {
-        wake(client);
+        hit_client_wake(client);
     }
 }
 
@@ -94,21 +95,6 @@ void hit_client_sent(hit_client *client, size_t size) {
     hit_outbox_sent(&client->outbox, size);
     client->server->counters.bytes_out += (int64_t)size;
     if (was_behind && !hit_outbox_is_behind(&client->outbox)) hit_client_await_turn(client);
-}
-
-void hit_client_await_turn(hit_client *client) {
-    if (!client->is_busy) hit_pointers_add(&client->server->busy, client);
-    client->is_busy = true;
-}
-
-void hit_client_take_turn(hit_client *client) {
-    hit_pointers_remove(&client->server->busy, client);
-    client->is_busy = false;
-    client->server->work = 0;
-    if (client->closing[0]) return;
-    if (client->job && !client->job->waits) hit_call_resume(client);
-    hit_client_serve_inbox(client);
-    if (hit_client_wants_input(client)) wake(client);
 }
 
 static void count_delivery(hit_client *client, hit_bytes message) {

@@ -1,5 +1,6 @@
 // A client's input. Messages are served where they lie, and only what must wait is copied.
 #include "api/call.h"
+#include "api/turns.h"
 
 enum { KEPT_INBOX_SHARE = 64 }; // an empty inbox keeps room for this share of its limit
 
@@ -31,7 +32,7 @@ static bool scan(hit_client *client, hit_frame *frame, hit_bytes bytes, size_t l
 // The size of the message that `bytes` start with, if it is whole and may be served now; else 0.
 static size_t take_message(hit_client *client, hit_bytes bytes) {
     if (bytes.size == 0 || !hit_client_wants_input(client)) return 0;
-    if (client->server->work >= HIT_SLICE) {
+    if (client->server->work >= hit_client_share(client)) {
         hit_client_await_turn(client);
         return 0;
     }
@@ -69,12 +70,7 @@ static void queue(hit_client *client, hit_bytes bytes) {
     if (client->inbox.failed) hit_client_end(client, "the server has no memory for its input");
 }
 
-void hit_client_receive(hit_client *client, const char *bytes, size_t size, double now) {
-    hit_server_observe(client->server, now);
-    client->server->work = 0;
-    client->server->counters.bytes_in += (int64_t)size;
-    if (client->closing[0] || size == 0) return;
-    hit_bytes rest = {bytes, size};
+static void serve_or_queue(hit_client *client, hit_bytes rest) {
     if (unserved(client).size > 0) {
         queue(client, rest);
         hit_client_serve_inbox(client);
@@ -85,6 +81,15 @@ void hit_client_receive(hit_client *client, const char *bytes, size_t size, doub
         rest = (hit_bytes){rest.bytes + taken, rest.size - taken};
     }
     if (!client->closing[0]) queue(client, rest);
+}
+
+void hit_client_receive(hit_client *client, const char *bytes, size_t size, double now) {
+    hit_server_observe(client->server, now);
+    client->server->counters.bytes_in += (int64_t)size;
+    if (client->closing[0]) return;
+    hit_client_begin_receipt(client);
+    if (size > 0) serve_or_queue(client, (hit_bytes){bytes, size});
+    hit_client_end_receipt(client);
 }
 
 void hit_client_receive_packet(hit_client *client, const char *bytes, size_t size, double now) {

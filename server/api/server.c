@@ -1,6 +1,7 @@
 #include "api/server.h"
 
 #include "api/call.h"
+#include "api/turns.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -50,6 +51,7 @@ hit_server *hit_server_create(const hit_server_def *def, double now, hit_error *
 
     bool allocated = !server->secret.failed && hit_pointers_reserve(&server->strangers, HIT_MAX_STRANGERS) &&
                      hit_pointers_reserve(&server->busy, HIT_MAX_CONNECTIONS) &&
+                     hit_pointers_reserve(&server->crowd, HIT_MAX_CONNECTIONS) &&
                      hit_pointers_reserve(&server->jobs, HIT_MAX_CONNECTIONS);
     if (allocated ? open_default_world(server, def, error) : hit_fail_no_memory(error)) return server;
     hit_server_destroy(server);
@@ -63,6 +65,7 @@ void hit_server_destroy(hit_server *server) {
     hit_pointers_free(&server->levels);
     hit_pointers_free(&server->strangers);
     hit_pointers_free(&server->busy);
+    hit_pointers_free(&server->crowd);
     hit_pointers_free(&server->jobs);
     hit_spent_tokens_free(&server->spent_tokens);
     hit_buffer_free(&server->secret);
@@ -95,7 +98,8 @@ static void time_out_strangers(hit_server *server) {
 
 void hit_server_advance(hit_server *server, double now) {
     hit_server_observe(server, now);
-    if (server->next_due <= server->now) {
+    double late = server->now - server->next_due;
+    if (late >= 0) {
         server->next_due = INFINITY;
         // Backwards, since a room may close.
         for (size_t i = server->rooms.count; i-- > 0;) {
@@ -104,11 +108,11 @@ void hit_server_advance(hit_server *server, double now) {
         }
         time_out_strangers(server);
     }
-    if (server->busy.count > 0) hit_client_take_turn(server->busy.items[0]);
+    hit_server_give_turns(server, late);
 }
 
 double hit_server_deadline(const hit_server *server) {
-    return server->busy.count > 0 ? hit_min(server->now, server->next_due) : server->next_due;
+    return server->busy.count + server->crowd.count > 0 ? hit_min(server->now, server->next_due) : server->next_due;
 }
 
 void hit_server_log(const hit_server *server, const char *format, ...) {

@@ -73,6 +73,8 @@ void hit_server_destroy(hit_server *server);
 
 // Does what is due: ticks, timeouts, and one slice of the jobs that resume.
 void hit_server_advance(hit_server *server, double now);
+// Call it whenever all the input that was ready has been handed over.
+void hit_server_end_turn(hit_server *server);
 // When to call hit_server_advance next. Any other call may bring it forward. It is cheap to ask.
 double hit_server_deadline(const hit_server *server);
 // The wall clock may be set, and runs on while the machine sleeps. Tokens expire by it.

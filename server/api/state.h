@@ -27,10 +27,12 @@ struct hit_server {
     double grace, grace_until; // seconds for which it has lately stalled, and until when players are excused them
     uint64_t random, last_serial;
     size_t client_count;
-    size_t work; // done in the present turn, in rays
+    size_t work;  // done in the present turn, in rays
+    size_t greed; // work that the greedy have caused in this turn of the loop, outside turns of their own
     hit_pointers rooms, levels;
     hit_pointers strangers; // clients yet to say `hello`, oldest first
-    hit_pointers busy;      // clients whose job or queued requests wait for a turn
+    hit_pointers busy;      // hosts and spectators whose job or queued requests wait for a turn
+    hit_pointers crowd;     // players and strangers who wait for one, the greedy last
     hit_pointers jobs;      // one for each client that has one
     hit_budget history;
     hit_counters counters;
@@ -70,6 +72,7 @@ struct hit_client {
     hit_pace messages, queries, errors;
     double stepped;    // seconds by which manual worlds have moved on around it, which earn it messages too
     double world_time; // its world's clock when that was last counted
+    double paid_until; // the time by which it will have earned the work that it has caused
     double opened_at;
     char closing[96]; // why it must end, or empty
     char address[64];
@@ -91,12 +94,12 @@ __attribute__((format(printf, 2, 3))) void hit_server_log(const hit_server *serv
 // How a match reaches clients.
 extern const hit_post hit_client_post;
 
+void hit_client_wake(hit_client *client);
 // Follows every write to the outbox.
 void hit_client_wrote(hit_client *client);
 __attribute__((format(printf, 2, 3))) void hit_client_end(hit_client *client, const char *format, ...);
 
 // Has hit_server_advance give it a turn.
 void hit_client_await_turn(hit_client *client);
-void hit_client_take_turn(hit_client *client);
 // Serves the queued messages that may be served in this turn.
 void hit_client_serve_inbox(hit_client *client);

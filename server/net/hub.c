@@ -48,8 +48,10 @@ static void arm_timer(hit_hub *hub) {
 }
 
 static void before_sleep(uv_prepare_t *handle) {
-    serve_woken_links(handle->data);
-    arm_timer(handle->data);
+    hit_hub *hub = handle->data;
+    hit_server_end_turn(hub->server);
+    serve_woken_links(hub);
+    arm_timer(hub);
 }
 
 void hit_hub_start(hit_hub *hub, uv_loop_t *loop, hit_server *server) {

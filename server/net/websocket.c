@@ -140,5 +140,6 @@ void hit_websocket_handle(hit_websocket *self, enum lws_callback_reasons reason,
     if (!self->link.client) return;
     if (reason == LWS_CALLBACK_RECEIVE) receive(self, bytes, size);
     if (reason == LWS_CALLBACK_RECEIVE_PONG) take_pong(self, bytes, size);
-    if (reason == LWS_CALLBACK_SERVER_WRITEABLE) hit_hub_wake(&self->link);
+    bool must_pause = self->link.client && !self->is_paused && !hit_client_wants_input(self->link.client);
+    if (reason == LWS_CALLBACK_SERVER_WRITEABLE || must_pause) hit_hub_wake(&self->link);
 }

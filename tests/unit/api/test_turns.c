@@ -161,6 +161,7 @@ static void a_world_has_a_limit_of_players_and_those_who_linger_count(void **sta
         hit_client *client = hit_client_open(self->server, &(hit_client_def){.address = "test"}, 0, &error);
         hit_client_receive(client, hello_and_join, sizeof hello_and_join - 1, 0);
         hit_client_close(client, 0);
+        hit_server_end_turn(self->server);
     }
     rig_link *late = rig_connect(self, "player", 0);
     assert_int_equal(rig_call(late, "world.join", "{}"), HIT_FULL);
