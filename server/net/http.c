@@ -24,6 +24,7 @@ typedef struct hit_http_connection {
     bool is_websocket;
     double deadline; // for its request, and for each piece of the answer
     hit_bytes unsent;
+    hit_handshake handshake;
 } connection;
 
 typedef struct header {
@@ -94,6 +95,7 @@ static int answer(hit_http *http, connection *self, struct lws *wsi, bool is_upg
 
 static void forget(hit_http *http, connection *self) {
     hit_link_close(&self->websocket.link);
+    hit_handshake_forget(&self->handshake);
     lws_set_opaque_user_data(self->websocket.wsi, NULL);
     http->requests -= !self->is_websocket;
     LIST_REMOVE(self, all);
@@ -168,6 +170,7 @@ static void accept_connection(void *context, int socket, const hit_address *peer
     }
     *self = (connection){{{http->hub, "ws", *peer}, wsi, http->frame}, .deadline = hit_now() + REQUEST_SECONDS};
     lws_set_opaque_user_data(wsi, self);
+    if (http->tls) hit_handshake_begin(&self->handshake, &http->handshakes, wsi);
     LIST_INSERT_HEAD(&http->connections, self, all);
     http->requests++;
     if (!uv_is_active((uv_handle_t *)&http->timer)) uv_timer_start(&http->timer, sweep, SWEEP_MS, SWEEP_MS);
@@ -202,6 +205,7 @@ bool hit_http_start(hit_http *http, hit_hub *hub, const hit_http_def *def, hit_e
     if (!create_context(http, def->identity != NULL))
         return hit_fail(error, HIT_FULL, "libwebsockets could not start: it needs its plugin for libuv");
     if (def->identity) hit_tls_configure(http->tls, def->identity);
+    if (http->tls) hit_handshakes_start(&http->handshakes, hub->loop, http->tls);
     http->listener = (hit_listener){http, accept_connection, refuse};
     return hit_listener_start(&http->listener, hub->loop, &def->address, error);
 }
@@ -210,6 +214,7 @@ bool hit_http_start(hit_http *http, hit_hub *hub, const hit_http_def *def, hit_e
 void hit_http_stop(hit_http *http) {
     hit_listener_stop(&http->listener);
     hit_handle_close(&http->timer);
+    hit_handshakes_stop(&http->handshakes);
     for (connection *self = LIST_FIRST(&http->connections), *next; self; self = next) {
         next = LIST_NEXT(self, all);
         forget(http, self);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 enum {
-    ACCEPTS_A_TURN = 64,
+    ACCEPTS_A_TURN = 16,
     PAUSE_MS = 100,
     UNSENT_IN_KERNEL = 128 << 10, // the rest waits in the server, where stale snapshots can be dropped
     PROBE_SECONDS = 5,
