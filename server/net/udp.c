@@ -59,6 +59,7 @@ static void make_room(hit_udp *udp) {
     hit_udp_peer *peer = &udp->peers[slot];
     peer->udp = udp;
     peer->enet = &host->peers[slot];
+    peer->paid_until = 0;
     peer->deadline = hit_now() + CONNECTING_SECONDS;
 }
 
@@ -71,14 +72,7 @@ static int intercept(ENetHost *host, ENetEvent *event) {
         return 0;
     }
     ENetPeer *sender = hit_datagram_sender(host);
-    if (!sender) return 1;
-    hit_udp_peer *peer = peer_of(udp, sender);
-    hit_client *client = peer->link.client;
-    hit_error error;
-    hit_datagram_verdict verdict =
-        hit_datagram_screen(sender, client ? hit_client_message_limit(client) : HIT_MAX_STRANGER_MESSAGE, &error);
-    if (verdict == HIT_DATAGRAM_REFUSE && client) hit_udp_peer_refuse(peer, &error);
-    return verdict != HIT_DATAGRAM_TAKE;
+    return !sender || !hit_udp_peer_admit(peer_of(udp, sender));
 }
 
 static void handle_event(hit_udp *udp, const ENetEvent *event, double now) {

@@ -1,6 +1,10 @@
 #include "net/udp_peer.h"
 
 #include "net/clock.h"
+#include "net/udp_screen.h"
+#include "protocol/frame.h"
+
+#include <math.h>
 
 enum {
     PEER_WINDOW = 64 << 10, // ENet queues without bound, so output stays in the server while this much is in flight
@@ -8,6 +12,9 @@ enum {
     LARGE_PACKETS_IN_FLIGHT = 64 << 20, // a packet is one copy for one peer, so those who fetch a level take turns
     PARTING_SECONDS = 3,
     TIMEOUT_MS = 5000, // ENet looks at this only when it resends, so a far peer lasts a little longer
+    // Of ENet's work on a peer's datagrams; a second's worth may come at once. A player's is some thousands of them.
+    PLAYER_STEPS_A_SECOND = 1 << 22,
+    STRANGER_STEPS_A_SECOND = 1 << 17,
 };
 
 static void on_acknowledged(ENetPacket *packet) {
@@ -74,6 +81,20 @@ static void part(hit_udp_peer *peer, const hit_farewell *farewell) {
 void hit_udp_peer_refuse(hit_udp_peer *peer, const hit_error *error) {
     hit_farewell farewell = hit_link_refuse(&peer->link, error);
     part(peer, &farewell);
+}
+
+bool hit_udp_peer_admit(hit_udp_peer *peer) {
+    hit_client *client = peer->link.client;
+    size_t limit = client ? hit_client_message_limit(client) : HIT_MAX_STRANGER_MESSAGE, steps = 0;
+    bool is_trusted = hit_link_is_trusted(&peer->link);
+    double now = hit_now();
+    if (!is_trusted && peer->paid_until > now + 1) return false;
+    hit_error error;
+    hit_datagram_verdict verdict = hit_datagram_screen(peer->enet, limit, &steps, &error);
+    if (verdict == HIT_DATAGRAM_REFUSE && client) hit_udp_peer_refuse(peer, &error);
+    double rate = limit == HIT_MAX_STRANGER_MESSAGE ? STRANGER_STEPS_A_SECOND : PLAYER_STEPS_A_SECOND;
+    if (!is_trusted) peer->paid_until = fmax(peer->paid_until, now) + (double)steps / rate;
+    return verdict == HIT_DATAGRAM_TAKE;
 }
 
 // Until the first acknowledgement ENet's estimate is a guess of half a second.

@@ -9,6 +9,8 @@ enum {
     PACKETS_WAITING = 3,                           // of the largest size
     UNTRUSTED_OUT_OF_ORDER = 1024,                 // packets, which cost memory and time even when they are empty
 };
+// A step is ENet's passing one waiting packet, to find the place of another.
+enum { DATAGRAM_STEPS = 512, PACKET_STEPS = 32 };
 
 // The peer's id, with the session and the flags above it.
 static unsigned first_word(const ENetHost *host) {
@@ -82,11 +84,13 @@ static size_t data_size(unsigned kind, const ENetProtocol *command) {
     return is_fragment(kind) ? ntohs(command->sendFragment.dataLength) : 0;
 }
 
-hit_datagram_verdict hit_datagram_screen(ENetPeer *sender, size_t message_limit, hit_error *error) {
+hit_datagram_verdict hit_datagram_screen(ENetPeer *sender, size_t message_limit, size_t *steps, hit_error *error) {
     ENetHost *host = sender->host;
     // ENet has one bound for all peers, but reads it only while it handles this datagram.
     host->maximumWaitingData = PACKETS_WAITING * packet_limit(message_limit);
-    if (message_limit <= HIT_MAX_PLAYER_MESSAGE && out_of_order(sender) > UNTRUSTED_OUT_OF_ORDER) {
+    size_t waiting = message_limit <= HIT_MAX_PLAYER_MESSAGE ? out_of_order(sender) : 0;
+    *steps += DATAGRAM_STEPS + waiting;
+    if (waiting > UNTRUSTED_OUT_OF_ORDER) {
         hit_fail(error, HIT_TOO_OFTEN, "packet: over %d are waiting for an earlier one", UNTRUSTED_OUT_OF_ORDER);
         return HIT_DATAGRAM_REFUSE;
     }
@@ -100,6 +104,7 @@ hit_datagram_verdict hit_datagram_screen(ENetPeer *sender, size_t message_limit,
                                            ? screen_fragment(sender, &command.sendFragment, message_limit, error)
                                            : HIT_DATAGRAM_TAKE;
         if (verdict != HIT_DATAGRAM_TAKE) return verdict;
+        if (kind != ENET_PROTOCOL_COMMAND_ACKNOWLEDGE) *steps += PACKET_STEPS + waiting;
         at += size + data_size(kind, &command);
     }
     return HIT_DATAGRAM_TAKE;

@@ -17,4 +17,5 @@ bool hit_datagram_is_connect(const ENetHost *host);
 ENetPeer *hit_datagram_sender(const ENetHost *host);
 
 // Judges it by the largest message that `sender` may send, and bounds what ENet will hold for that peer.
-hit_datagram_verdict hit_datagram_screen(ENetPeer *sender, size_t message_limit, hit_error *error);
+// It adds to `steps` about how many ENet will take over it.
+hit_datagram_verdict hit_datagram_screen(ENetPeer *sender, size_t message_limit, size_t *steps, hit_error *error);

@@ -1,0 +1,54 @@
+// How long UDP's input may hold the loop, on a clock that moves only when it is read.
+#include "net/udp.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+enum { DATAGRAMS = 200, READING_NS = 100000, REST_OF_LOOP_NS = 50000000 };
+
+static uint64_t nanoseconds;
+
+// In place of libuv's.
+uint64_t uv_hrtime(void) { return nanoseconds += READING_NS; }
+
+static bool has_input(const hit_udp *udp, int milliseconds) {
+    return poll(&(struct pollfd){udp->host->socket, POLLIN}, 1, milliseconds) == 1;
+}
+
+static void input_gets_a_short_turn_and_then_as_long_as_an_overloaded_loop_took(void **state) {
+    (void)state;
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    hit_hub hub = {&loop};
+    hit_udp udp = {0};
+    hit_error error;
+    assert_true(hit_udp_start(&udp, &hub, &(hit_address){.v4 = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}}}, &error));
+    // Empty ones are taken one at a time, each with a reading of the clock.
+    int sender = socket(AF_INET, SOCK_DGRAM, 0);
+    for (int i = 0; i < DATAGRAMS; i++) sendto(sender, "", 0, 0, &udp.address.any, sizeof udp.address.v4);
+    close(sender);
+    assert_true(has_input(&udp, 10000));
+
+    uv_run(&loop, UV_RUN_NOWAIT);
+    assert_true(has_input(&udp, 0));
+    nanoseconds += REST_OF_LOOP_NS;
+    uv_run(&loop, UV_RUN_NOWAIT);
+    assert_false(has_input(&udp, 0));
+
+    hit_udp_stop(&udp);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(input_gets_a_short_turn_and_then_as_long_as_an_overloaded_loop_took),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
