@@ -1,10 +1,13 @@
 // What a ball that stands still touches.
+#include "world/admission.h"
 #include "world/search.h"
 #include "world/sort.h"
 
 #include "geometry/inlining.h"
 #include "geometry/nearest.h"
 #include "geometry/tolerance.h"
+
+#include <stdlib.h>
 
 typedef struct ball_search {
     hit_search search;
@@ -55,6 +58,20 @@ hit_neighbours hit_overlap(const hit_scene *scene, hit_vec3 center, double radiu
     for (size_t i = 1; i < ball.found.count; i++)
         if (items[i].entity.body != items[count - 1].entity.body) items[count++] = items[i];
     return (hit_neighbours){items, count};
+}
+
+HIT_SELDOM hit_neighbours hit_overlap_into(const hit_scene *scene, hit_vec3 center, double radius,
+                                           const hit_filter *filter, hit_neighbour *room) {
+    ball_search ball = start(scene, center, radius, filter);
+    size_t count = 0;
+    for (int32_t slot = 0; slot < scene->later->count; slot++) {
+        hit_motion motion = hit_admitted_motion(scene, filter, (uint32_t)slot);
+        if (!motion.from) continue;
+        room[count] = neighbour_of(&ball, motion);
+        count += room[count].distance <= ball.ball.radius;
+    }
+    if (count > 1) qsort(room, count, sizeof *room, by_id);
+    return (hit_neighbours){room, count};
 }
 
 static void stop_at_solid(hit_search *search, int32_t collider, const hit_shape *solid) {
