@@ -19,6 +19,16 @@
 
 enum { PATIENCE_S = 20, LOG_QUOTED = 300 };
 
+static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+
+// What is meant for a real server must not give the swarm's own a secret, a port that is in use, or a pod to shut down.
+static void drop_server_settings(void) {
+    char **kept = environ;
+    for (char **variable = environ; *variable; variable++)
+        if (!starts_with(*variable, "HITD_") && !starts_with(*variable, "AGONES_")) *kept++ = *variable;
+    *kept = NULL;
+}
+
 _Noreturn static void become(const char *path, const char *const *arguments, int output, int log) {
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -26,6 +36,7 @@ _Noreturn static void become(const char *path, const char *const *arguments, int
 #endif
     dup2(output, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
+    drop_server_settings();
     execv(path, (char *const *)arguments);
     fprintf(stderr, "%s: %s", path, strerror(errno));
     fflush(stderr);

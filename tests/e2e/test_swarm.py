@@ -1,6 +1,7 @@
 """hitd-swarm. These assert on verdicts, never on time."""
 
 import json
+import os
 import resource
 import signal
 import socket
@@ -107,6 +108,11 @@ def test_a_run_cut_short_gives_the_report_so_far(server, host, how):
     report = json.loads(output)
     assert swarm.returncode == 1 and how.split()[-1] in errors and report["connected"] == 4 and report["fired"] >= 8
     assert how != "interrupted" or len(host.call("world.list")["worlds"]) == 1
+
+
+def test_its_own_server_ignores_the_variables_of_a_real_one():
+    done = run("--players", 2, "--seconds", 0.1, env={**os.environ, "HITD_SECRET_FILE": "/nowhere"})
+    assert done.returncode == 0, done.stderr
 
 
 def test_an_absent_server_is_named():
