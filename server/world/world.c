@@ -98,6 +98,7 @@ void hit_world_destroy(hit_world *world) {
     free(world->present.states);
     free(world->slots);
     free(world->items);
+    free(world->neighbours);
     free(world->records);
     free(world);
 }
@@ -109,6 +110,7 @@ static bool grow_slots(hit_world *world) {
     world->present_crowd.moved = hit_resized(world->present_crowd.moved, capacity, sizeof(int32_t), &ok);
     world->slots = hit_resized(world->slots, capacity, sizeof(hit_slot), &ok);
     world->items = hit_resized(world->items, capacity, sizeof(hit_item), &ok);
+    world->neighbours = hit_resized(world->neighbours, capacity, sizeof(hit_neighbour), &ok);
     for (hit_record *record = world->records; record < world->records + world->record_count; record++)
         record->roster.states = hit_resized(record->roster.states, capacity, sizeof(hit_state), &ok);
     if (ok) world->slot_capacity = capacity;

@@ -50,8 +50,9 @@ struct hit_world {
     uint32_t last_stint;
 
     hit_crowd present_crowd, step_crowd;
-    size_t moved_visits; // what the list of moved slots has cost queries since the present crowd was built
-    hit_item *items;     // scratch for building crowds, one for each slot
+    size_t moved_visits;       // what the list of moved slots has cost queries since the present crowd was built
+    hit_item *items;           // scratch for building crowds, one for each slot
+    hit_neighbour *neighbours; // one for each slot, for a splash that has no other memory
 };
 
 static inline hit_record *hit_world_record_of(const hit_world *world, int64_t tick) {
