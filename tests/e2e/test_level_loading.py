@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -134,6 +135,14 @@ def test_a_signal_during_the_first_import_ends_it_well(unruly):
         process.terminate()
         assert process.wait(PATIENCE_S) == 0
     assert not os.path.exists(f"/proc/{importer}")
+
+
+def test_a_reload_during_the_first_import_ends_nothing(unruly):
+    command = [program("hitd"), "--level", unruly / "hang.json", "--level-timeout", "2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        importer_of(unruly / "hang.json")
+        process.send_signal(signal.SIGHUP)
+        assert process.wait(PATIENCE_S) == 1 and "2 s" in process.stderr.read()
 
 
 def test_a_missing_importer_is_named(unruly):
