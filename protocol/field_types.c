@@ -19,7 +19,7 @@ static bool check_range(double number, hit_range range, hit_error *error) {
 }
 
 bool hit_read_number(hit_reader *reader, hit_range range, double *number) {
-    *number = hit_value_number(hit_reader_next(reader));
+    *number = hit_reader_number(reader);
     if (!isfinite(*number)) return hit_fail(reader->error, HIT_INVALID, ": must be a finite number");
     return check_range(*number, range, reader->error);
 }
@@ -34,7 +34,7 @@ bool hit_read_integer(hit_reader *reader, hit_range range, int64_t *integer) {
 
 bool hit_read_components(hit_reader *reader, size_t count, double bound, double *components) {
     for (size_t i = 0; i < count; i++) {
-        components[i] = hit_value_number(hit_reader_next(reader));
+        components[i] = hit_reader_number(reader);
         if (fabs(components[i]) <= bound) continue;
         if (isfinite(components[i])) {
             hit_fail(reader->error, HIT_INVALID, ": %.9g is not within ±%.0f", components[i], bound);

@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-enum { FIRST_TAG = 0xc0, RESERVED_TAG = 0xc1, FIRST_NEGATIVE_TAG = 0xe0 };
+enum { FIRST_TAG = 0xc0, RESERVED_TAG = 0xc1, FLOAT64_TAG = 0xcb, FIRST_NEGATIVE_TAG = 0xe0 };
 
 typedef enum kind { SCALAR, ARRAY, MAP } kind;
 
@@ -30,7 +30,9 @@ typedef struct header {
 // False if the header is not all there yet.
 static bool read_header(const unsigned char *bytes, size_t size, header *out) {
     unsigned tag = bytes[0];
-    if (tag < 0x80 || tag >= FIRST_NEGATIVE_TAG) {
+    if (tag == FLOAT64_TAG) { // the commonest; on a branch of its own, the next value need not wait for a table
+        *out = (header){SCALAR, 1 + sizeof(double)};
+    } else if (tag < 0x80 || tag >= FIRST_NEGATIVE_TAG) {
         *out = (header){SCALAR, 1};
     } else if (tag < 0x90) {
         *out = (header){MAP, 1, 2 * (uint64_t)(tag & 0x0f)};
@@ -50,31 +52,43 @@ static bool read_header(const unsigned char *bytes, size_t size, header *out) {
     return true;
 }
 
-static hit_frame_status take_value(hit_frame *frame, header value, size_t limit) {
-    size_t owed = frame->owed > 0 ? frame->owed - 1 : 0;
-    // Every value that is owed takes a byte at least.
-    if (frame->size + value.size + owed + value.values > limit || value.values > UINT32_MAX) return HIT_FRAME_TOO_LARGE;
-    if (frame->values == 0 && (value.kind != ARRAY || value.values < 3 || value.values > 4)) return HIT_FRAME_MALFORMED;
-    if (value.kind != SCALAR && frame->depth == HIT_MAX_DEPTH) return HIT_FRAME_TOO_DEEP;
+// Only the depth of an array or map matters, so those that have ended are forgotten when the next begins. `owed` is
+// what will be owed once this one has ended.
+static bool nest(hit_frame *frame, size_t owed) {
+    while (frame->depth > 0 && frame->owed_after[frame->depth - 1] > owed) frame->depth--;
+    if (frame->depth == HIT_MAX_DEPTH) return false;
+    frame->owed_after[frame->depth++] = (uint32_t)owed;
+    return true;
+}
 
-    frame->size += value.size;
-    frame->owed = owed + value.values;
-    frame->values++;
-    if (frame->depth > 0) frame->open[frame->depth - 1]--;
-    if (value.values > 0) frame->open[frame->depth++] = (uint32_t)value.values;
-    while (frame->depth > 0 && frame->open[frame->depth - 1] == 0) frame->depth--;
-    return HIT_FRAME_PARTIAL;
+// A copy of the frame's, which can stay in registers.
+typedef struct counts {
+    size_t size, values, owed;
+} counts;
+
+static hit_frame_status scan(hit_frame *frame, counts *at, const unsigned char *bytes, size_t size, size_t limit) {
+    for (; at->owed > 0; at->values++) {
+        if (at->size >= size) return HIT_FRAME_PARTIAL;
+        if (bytes[at->size] == RESERVED_TAG) return HIT_FRAME_MALFORMED;
+        header value;
+        if (!read_header(bytes + at->size, size - at->size, &value)) return HIT_FRAME_PARTIAL;
+        uint64_t owed = at->owed - 1 + value.values;
+        // Every value that is owed takes a byte at least.
+        if (at->size + value.size + owed > limit || owed > UINT32_MAX) return HIT_FRAME_TOO_LARGE;
+        if (at->values == 0 && (value.kind != ARRAY || value.values < 3 || value.values > 4))
+            return HIT_FRAME_MALFORMED;
+        if (value.kind != SCALAR && !nest(frame, at->owed - 1)) return HIT_FRAME_TOO_DEEP;
+        at->size += value.size;
+        at->owed = owed;
+    }
+    return at->size <= size ? HIT_FRAME_WHOLE : HIT_FRAME_PARTIAL;
 }
 
 hit_frame_status hit_frame_scan(hit_frame *frame, const char *bytes, size_t size, size_t limit) {
-    while (frame->values == 0 || frame->owed > 0) {
-        if (frame->size >= size) return HIT_FRAME_PARTIAL;
-        const unsigned char *next = (const unsigned char *)bytes + frame->size;
-        if (*next == RESERVED_TAG) return HIT_FRAME_MALFORMED;
-        header value;
-        if (!read_header(next, size - frame->size, &value)) return HIT_FRAME_PARTIAL;
-        hit_frame_status status = take_value(frame, value, limit);
-        if (status != HIT_FRAME_PARTIAL) return status;
-    }
-    return frame->size <= size ? HIT_FRAME_WHOLE : HIT_FRAME_PARTIAL;
+    counts at = {frame->size, frame->values, frame->values == 0 ? 1 : frame->owed};
+    hit_frame_status status = scan(frame, &at, (const unsigned char *)bytes, size, limit);
+    frame->size = at.size;
+    frame->values = at.values;
+    frame->owed = at.owed;
+    return status;
 }

@@ -22,10 +22,10 @@ typedef enum hit_frame_status {
 
 // How far a scan has come. Zero it for each message.
 typedef struct hit_frame {
-    size_t size;                  // bytes scanned; the message's size once it is whole
-    size_t values;                // how many values it holds, which is what unpacking it costs
-    size_t owed;                  // values that headers have promised, and that have not begun
-    uint32_t open[HIT_MAX_DEPTH]; // values left in each open array or map
+    size_t size;                        // bytes scanned; the message's size once it is whole
+    size_t values;                      // how many values it holds, which is what unpacking it costs
+    size_t owed;                        // values that headers have promised, and that have not begun
+    uint32_t owed_after[HIT_MAX_DEPTH]; // the end of each array or map on the way to the latest
     int depth;
 } hit_frame;
 

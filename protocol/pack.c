@@ -19,14 +19,35 @@ INLINE_PACKER void hit_pack_double(hit_buffer *out, double value) { msgpack_pack
 INLINE_PACKER void hit_pack_array(hit_buffer *out, size_t count) { msgpack_pack_array(HIT_PACKER(out), count); }
 INLINE_PACKER void hit_pack_map(hit_buffer *out, size_t count) { msgpack_pack_map(HIT_PACKER(out), count); }
 
+enum { LONGEST_HEADER = 5 };
+
+// Where up to `size` more bytes may be written; or NULL.
+static char *find_room(hit_buffer *out, size_t size) {
+    return size <= out->capacity - out->size || hit_buffer_reserve(out, size) ? out->bytes + out->size : NULL;
+}
+
+// For several values, whose room is reserved once.
+static int write_in_room(void *cursor, const char *bytes, size_t size) {
+    char **at = cursor;
+    memcpy(*at, bytes, size);
+    *at += size;
+    return 0;
+}
+
 INLINE_PACKER void hit_pack_doubles(hit_buffer *out, const double *values, size_t count) {
-    hit_pack_array(out, count);
-    for (size_t i = 0; i < count; i++) hit_pack_double(out, values[i]);
+    char *at = find_room(out, LONGEST_HEADER + count * (1 + sizeof *values));
+    if (!at) return;
+    msgpack_pack_array(&(msgpack_packer){&at, write_in_room}, count);
+    for (size_t i = 0; i < count; i++) msgpack_pack_double(&(msgpack_packer){&at, write_in_room}, values[i]);
+    out->size = (size_t)(at - out->bytes);
 }
 
 INLINE_PACKER void hit_pack_str(hit_buffer *out, const char *text, size_t size) {
-    msgpack_pack_str(HIT_PACKER(out), size);
-    hit_buffer_append(out, text, size);
+    char *at = find_room(out, LONGEST_HEADER + size);
+    if (!at) return;
+    msgpack_pack_str(&(msgpack_packer){&at, write_in_room}, size);
+    out->size = (size_t)(at - out->bytes) + size;
+    if (size > 0) memcpy(at, text, size);
 }
 
 void hit_pack_bin(hit_buffer *out, const void *bytes, size_t size) {

@@ -1,7 +1,6 @@
 #include "protocol/reader.h"
 
 #include <math.h>
-#include <string.h>
 
 static const hit_value broken = {HIT_VALUE_BROKEN};
 
@@ -24,13 +23,12 @@ static hit_value payload(hit_reader *reader, hit_value_kind kind, uint64_t size)
 static uint64_t take_number(hit_reader *reader, size_t width) {
     uint64_t bits = 0;
     if (bytes_left(reader) >= sizeof bits) {
-        memcpy(&bits, reader->at, sizeof bits);
+        bits = hit_big_endian(reader->at) >> (64 - 8 * width);
     } else {
-        for (size_t i = 0; i < width; i++) ((char *)&bits)[i] = reader->at[i];
+        for (size_t i = 0; i < width; i++) bits = bits << 8 | (unsigned char)reader->at[i];
     }
     reader->at += width;
-    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) bits = __builtin_bswap64(bits);
-    return bits >> (64 - 8 * width);
+    return bits;
 }
 
 // A value whose first byte is followed by a number: the value itself, or its size.

@@ -6,6 +6,7 @@
 #include "protocol/error.h"
 
 #include <stdint.h>
+#include <string.h>
 
 typedef struct hit_bytes {
     const char *bytes;
@@ -55,6 +56,26 @@ bool hit_reader_skip(hit_reader *reader);
 static inline double hit_value_number(hit_value value) {
     if (value.kind == HIT_VALUE_REAL) return value.real;
     return value.kind == HIT_VALUE_INTEGER ? (double)value.integer : __builtin_nan("");
+}
+
+// Eight bytes, the most significant first.
+static inline uint64_t hit_big_endian(const char *bytes) {
+    uint64_t bits;
+    memcpy(&bits, bytes, sizeof bits);
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_bswap64(bits) : bits;
+}
+
+// The next value as a number, or NaN. Most of what clients send is float64, which is read here with no call.
+static inline double hit_reader_number(hit_reader *reader) {
+    enum { FLOAT64 = 0xcb, SIZE = 1 + sizeof(double) };
+    const char *at = reader->at;
+    if (reader->end - at < SIZE || (unsigned char)*at != FLOAT64) return hit_value_number(hit_reader_next(reader));
+    union {
+        uint64_t bits;
+        double real;
+    } number = {hit_big_endian(at + 1)};
+    reader->at = at + SIZE;
+    return number.real;
 }
 
 // The value as an integer, which 3.0 is too. False if it is none.
