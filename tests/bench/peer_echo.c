@@ -54,15 +54,9 @@ peer_echo peer_echo_start(void) {
     if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof address) != 0 || listen(listener, 1) != 0 ||
         getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
         bench_fail("the echo cannot listen");
-    peer_echo self;
+    peer_echo self = {.port = ntohs(address.sin_port)};
     self.process = bench_fork(&self.clock);
     if (self.process == 0) serve(accept(listener, NULL, NULL));
     close(listener);
-    self.socket = bench_dial(ntohs(address.sin_port));
     return self;
-}
-
-void peer_echo_stop(const peer_echo *echo) {
-    close(echo->socket);
-    bench_end_process(echo->process);
 }

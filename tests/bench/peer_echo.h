@@ -6,8 +6,7 @@
 typedef struct peer_echo {
     pid_t process;
     clockid_t clock; // of its processor time
-    int socket;      // a TCP connection to it, on loopback
+    uint16_t port;   // on loopback; it takes one connection
 } peer_echo;
 
 peer_echo peer_echo_start(void);
-void peer_echo_stop(const peer_echo *echo);
