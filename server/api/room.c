@@ -100,7 +100,8 @@ double hit_room_advance(hit_server *server, hit_room *room) {
     }
     for (int steps = 0; next_due(room) <= server->now; steps++) {
         if (steps == HIT_MAX_CATCH_UP) {
-            room->first_tick_at = server->now - (double)match->tick / match->tick_rate;
+            // By whole ticks, or one stall would have every world step at the same moment from then on.
+            room->first_tick_at += (round((server->now - next_due(room)) * match->tick_rate) + 1) / match->tick_rate;
             break;
         }
         hit_room_wind(server, room);

@@ -31,6 +31,19 @@ static void a_late_world_takes_four_steps_and_then_slips(void **state) {
     assert_float_equal(rig_number(host, "tick"), 64.3, 1e-3);
 }
 
+static void worlds_that_step_apart_still_do_after_a_stall(void **state) {
+    rig *self = *state;
+    rig_link *host = rig_connect(self, "host", 0);
+    rig_wait(self, 0.25 / 60);
+    assert_int_equal(rig_call(host, "world.create", "{'world': 'later'}"), 0);
+    self->now = 2;
+    rig_wait(self, 1.01);
+    rig_call(host, "ping", "{'world': 'default'}");
+    assert_float_equal(rig_number(host, "tick"), 64.6, 1e-3);
+    rig_call(host, "ping", "{'world': 'later'}");
+    assert_float_equal(rig_number(host, "tick"), 64.35, 1e-3);
+}
+
 static void hello_must_come_in_time(void **state) {
     rig *self = *state;
     rig_link *silent = rig_connect(self, NULL, 0), *slow = rig_connect(self, NULL, 0);
@@ -146,6 +159,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(ticks_keep_to_the_clock_without_drift),
         RIG_TEST(a_late_world_takes_four_steps_and_then_slips),
+        RIG_TEST(worlds_that_step_apart_still_do_after_a_stall),
         RIG_TEST(hello_must_come_in_time),
         RIG_TEST(a_world_ends_once_it_has_been_idle_for_long_enough),
         RIG_TEST(a_stall_of_the_servers_costs_an_honest_player_nothing),
