@@ -1,6 +1,7 @@
 // A client's input. Messages are served where they lie, and only what must wait is copied.
 #include "api/call.h"
 #include "api/turns.h"
+#include "protocol/pages.h"
 
 enum { KEPT_INBOX_SHARE = 64 }; // an empty inbox keeps room for this share of its limit
 
@@ -60,11 +61,21 @@ void hit_client_serve_inbox(hit_client *client) {
     if (inbox->size == 0 && inbox->capacity > inbox_limit(client) / KEPT_INBOX_SHARE) hit_buffer_free(inbox);
 }
 
+// A long message that is well begun gets all its room at once, which spares it copies and most of its page faults.
+static void make_room(hit_client *client) {
+    enum { WELL_BEGUN = 64 << 10, SPARE = 128 << 10 }; // for what follows its longest value
+    hit_buffer *inbox = &client->inbox;
+    size_t end = client->served + client->frame.size;
+    if (unserved(client).size < WELL_BEGUN || end < inbox->capacity + WELL_BEGUN) return;
+    if (hit_buffer_reserve(inbox, end - inbox->size + SPARE)) hit_prefer_huge_pages(inbox->bytes, inbox->capacity);
+}
+
 static void queue(hit_client *client, hit_bytes bytes) {
     if (unserved(client).size + bytes.size > inbox_limit(client)) {
         hit_client_end(client, "its waiting input passed the limit of %zu MiB", inbox_limit(client) >> 20);
         return;
     }
+    make_room(client);
     hit_buffer_append(&client->inbox, bytes.bytes, bytes.size);
     client->unchecked += bytes.size;
     if (client->inbox.failed) hit_client_end(client, "the server has no memory for its input");
