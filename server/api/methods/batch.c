@@ -86,7 +86,8 @@ static bool resume_on_loop(hit_job *job, hit_call *call) {
     casting *self = (casting *)job;
     size_t first = self->next, end = hit_call_quota(call, first + HIT_SLICE);
     if (end > self->count || end < first) end = self->count;
-    call->progress = self->next = end;
+    self->next = end;
+    call->progress = end;
     call->unfinished = end < self->count;
     call->packed = self->result;
     return cast_on_loop(call, &self->batch, first, end);
