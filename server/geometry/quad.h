@@ -18,16 +18,19 @@ static inline hit_quad q_select(hit_int_quad where, hit_quad a, hit_quad b) {
 
 static inline hit_quad q_min(hit_quad a, hit_quad b) { return _mm_min_ps(a, b); }
 static inline hit_quad q_max(hit_quad a, hit_quad b) { return _mm_max_ps(a, b); }
-static inline unsigned q_bits(hit_int_quad mask) { return (unsigned)_mm_movemask_ps((hit_quad)mask) & 7; }
-static inline bool q_any(hit_int_quad mask) { return _mm_movemask_ps((hit_quad)mask); } // of all four lanes
+static inline unsigned q_lanes(hit_int_quad mask) { return (unsigned)_mm_movemask_ps((hit_quad)mask); }
 #else
 static inline hit_quad q_min(hit_quad a, hit_quad b) { return q_select(a < b, a, b); }
 static inline hit_quad q_max(hit_quad a, hit_quad b) { return q_select(a > b, a, b); }
-static inline unsigned q_bits(hit_int_quad mask) { return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4); }
-static inline bool q_any(hit_int_quad mask) { return mask[0] | mask[1] | mask[2] | mask[3]; }
+static inline unsigned q_lanes(hit_int_quad mask) {
+    return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);
+}
 #endif
 
 enum { Q_ALL = 7 }; // q_bits, where all three axes are true
+
+static inline unsigned q_bits(hit_int_quad mask) { return q_lanes(mask) & Q_ALL; }
+static inline bool q_any(hit_int_quad mask) { return q_lanes(mask); } // of all four lanes
 
 static inline hit_quad q_splat(float value) { return (hit_quad){value, value, value, value}; }
 static inline hit_quad q_of(hit_vec3 v) { return (hit_quad){(float)v.x, (float)v.y, (float)v.z, 0}; }
@@ -36,6 +39,16 @@ static inline hit_vec3 q_vec(hit_quad q) { return hit_vec(q[0], q[1], q[2]); }
 static inline hit_quad q_from_ints(hit_int_quad q) { return __builtin_convertvector(q, hit_quad); }
 static inline hit_int_quad q_truncate(hit_quad q) { return __builtin_convertvector(q, hit_int_quad); }
 static inline hit_quad q_abs(hit_quad q) { return (hit_quad)((hit_int_quad)q & INT32_MAX); }
+
+static inline float q_dot(hit_quad a, hit_quad b) {
+    hit_quad products = a * b;
+    return products[0] + products[1] + products[2];
+}
+
+// Four dot products with `v`, of vectors that have a lane each.
+static inline hit_quad q_dot_each(hit_quad x, hit_quad y, hit_quad z, hit_quad v) {
+    return x * v[0] + y * v[1] + z * v[2];
+}
 
 // `size`, which is not negative, with the signs of `signs`.
 static inline hit_quad q_signed(hit_quad size, hit_quad signs) {

@@ -40,6 +40,7 @@ static inline hit_vec3 hit_abs(hit_vec3 v) { return hit_vec(fabs(v.x), fabs(v.y)
 static inline double hit_largest(hit_vec3 v) { return hit_max(hit_max(v.x, v.y), v.z); }
 static inline double hit_dot(hit_vec3 a, hit_vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline double hit_length(hit_vec3 v) { return sqrt(hit_dot(v, v)); }
+static inline bool hit_same_point(hit_vec3 a, hit_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 static inline double hit_distance(hit_vec3 a, hit_vec3 b) { return hit_length(hit_sub(a, b)); }
 
 // Axis 0 is X, 1 is Y and 2 is Z.
