@@ -27,6 +27,7 @@ static const row rows[] = {
     {"bots", "steered bots among obstacles, beside a loop over every obstacle", bench_bots},
     {"calls", "single raycast requests on a socket, beside a bare libuv echo", bench_calls, true},
     {"players", "1,000 players over UDP, beside a bare ENet loop", bench_players, true},
+    {"growth", "cost at up to ten times the usual entities, projectiles, triangles and players", bench_growth, true},
     {"memory", "the server's memory with a map, with a crowd's history, and for each player", bench_memory, true},
     {"import", "loading a GLB of 1,000,000 triangles, beside assimp", bench_import},
     {0},
