@@ -2,10 +2,10 @@
 // until each client's bytes are in a buffer of its own. The peer packs each client's snapshot afresh, straight into
 // that buffer, with msgpack-c, from an array of ready floats. The bytes must be the same.
 #include "crowd.h"
-#include "match/players.h"
 #include "match/snapshot.h"
 #include "protocol/pack.h"
 #include "rows.h"
+#include "support/lobby.h"
 
 enum { PLAYERS = 128, TICKS = 200, POSE_FLOATS = 7 };
 
@@ -26,11 +26,6 @@ typedef struct pose_row {
     float pose[POSE_FLOATS];
 } pose_row;
 
-static void drop_event(hit_peer *peer, hit_bytes message) {
-    (void)peer;
-    (void)message;
-}
-
 static void keep_snapshot(hit_peer *peer, hit_bytes message, size_t part) {
     (void)part;
     hit_buffer *output = &((client *)peer)->ours;
@@ -38,12 +33,7 @@ static void keep_snapshot(hit_peer *peer, hit_bytes message, size_t part) {
     hit_buffer_append(output, message.bytes, message.size);
 }
 
-static bool is_never_behind(const hit_peer *peer) {
-    (void)peer;
-    return false;
-}
-
-static const hit_post post = {drop_event, keep_snapshot, is_never_behind};
+static const hit_post post = {test_drop_event, keep_snapshot, test_is_never_behind};
 
 static double send_from_match(void *context) {
     snapshot_work *work = context;
@@ -95,21 +85,13 @@ static double pack_each_afresh(void *context) {
 }
 
 static void start_match(snapshot_work *work, const hit_simd *simd) {
-    hit_error error = {0};
     hit_world *pattern = bench_world(NULL, simd);
-    hit_match_def def = {"bench", *hit_world_settings(pattern), hit_rules_create((hit_bytes){0}, &error), &post};
-    bench_require(def.rules && hit_match_init(&work->match, &def, &error), &error);
+    test_match_start(&work->match, hit_world_settings(pattern), &post);
     hit_world_destroy(pattern);
     for (size_t i = 0; i < PLAYERS; i++) {
         client *each = &work->clients[i];
-        each->peer = (hit_peer){i + 1, HIT_PLAYER, .hears_events = true};
-        each->member = hit_match_attach(&work->match, &each->peer);
-        if (!each->member) bench_fail("out of memory");
-        each->member->wants_snapshots = true;
-        hit_player *player = hit_player_create(&work->match, &each->peer, &(hit_player_def){.team = {1, true}}, &error);
-        if (!player) bench_fail("%s", error.text);
-        hit_player_possess(each->member, player);
-        work->crowd.slots[i] = player->slot;
+        each->member = test_match_join(&work->match, &each->peer, i + 1, &(hit_player_def){.team = {1, true}});
+        work->crowd.slots[i] = each->member->player->slot;
     }
     // By then everyone has been introduced.
     for (int tick = 0; tick < BENCH_TICK_RATE; tick++) hit_match_step(&work->match);

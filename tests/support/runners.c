@@ -1,5 +1,6 @@
 #include "support/runners.h"
 
+#include "support/lobby.h"
 #include "support/memory.h"
 
 #include <assert.h>
@@ -10,15 +11,9 @@ enum { HEADINGS_TRIED = 8, SURFACE_POINTS = 48, SEARCH_RAYS = 400000 };
 
 static const hit_filter level_only = {HIT_LAYER_SIGHT};
 
-static void drop_event(hit_peer *peer, hit_bytes message) { (void)peer, (void)message; }
 static void drop_snapshot(hit_peer *peer, hit_bytes message, size_t part) { (void)peer, (void)message, (void)part; }
 
-static bool is_never_behind(const hit_peer *peer) {
-    (void)peer;
-    return false;
-}
-
-static const hit_post post = {drop_event, drop_snapshot, is_never_behind};
+static const hit_post post = {test_drop_event, drop_snapshot, test_is_never_behind};
 
 // Moves a point down onto the floor, if there is one within reach.
 static bool drop(const hit_scene *scene, hit_vec3 *point, double reach) {
@@ -43,17 +38,11 @@ test_runners *test_runners_create(const hit_world_def *world, const hit_vec3 *pl
     runners->items = test_allocate(count, sizeof(test_runner));
     runners->count = count;
     hit_match *match = &runners->match;
-    hit_error error;
-    hit_match_def def = {"runners", *world, hit_rules_create((hit_bytes){0}, &error), &post};
-    if (!def.rules || !hit_match_init(match, &def, &error)) abort();
+    test_match_start(match, world, &post);
     for (size_t i = 0; i < count; i++) {
         test_runner *runner = &runners->items[i];
-        runner->peer = (hit_peer){i + 1, HIT_PLAYER, .hears_events = true};
-        runner->member = hit_match_attach(match, &runner->peer);
-        hit_player *player = hit_player_create(match, &runner->peer, &(hit_player_def){0}, &error);
-        if (!runner->member || !player) abort();
-        runner->member->wants_snapshots = true;
-        hit_player_possess(runner->member, player);
+        runner->member = test_match_join(match, &runner->peer, i + 1, &(hit_player_def){0});
+        const hit_player *player = runner->member->player;
         if (hitboxes > 2) give_hitboxes(match, player->slot, hitboxes);
 
         hit_scene scene = hit_world_scene(match->world, HIT_PRESENT);
