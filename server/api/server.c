@@ -98,8 +98,8 @@ static void time_out_strangers(hit_server *server) {
 
 void hit_server_advance(hit_server *server, double now) {
     hit_server_observe(server, now);
-    double late = server->now - server->next_due;
-    if (late >= 0) {
+    server->work = 0;
+    if (server->next_due <= server->now) {
         server->next_due = INFINITY;
         // Backwards, since a room may close.
         for (size_t i = server->rooms.count; i-- > 0;) {
@@ -108,7 +108,7 @@ void hit_server_advance(hit_server *server, double now) {
         }
         time_out_strangers(server);
     }
-    hit_server_give_turns(server, late);
+    hit_server_give_turns(server, server->work);
 }
 
 double hit_server_deadline(const hit_server *server) {

@@ -70,9 +70,10 @@ struct hit_client {
     hit_pointers members;   // one for each world that it is attached to
     hit_pointers recorders; // of the worlds whose recordings know it
     hit_pace messages, queries, errors;
-    double stepped;    // seconds by which manual worlds have moved on around it, which earn it messages too
-    double world_time; // its world's clock when that was last counted
-    double paid_until; // the time by which it will have earned the work that it has caused
+    double stepped;     // seconds by which manual worlds have moved on around it, which earn it messages too
+    double world_time;  // its world's clock when that was last counted
+    double paid_until;  // the time by which it will have earned the work that it has caused
+    size_t queued_work; // of taking what came while it waited for a turn
     double opened_at;
     char closing[96]; // why it must end, or empty
     char address[64];

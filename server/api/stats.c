@@ -9,7 +9,8 @@ static double read_clock(const hit_server *server) {
 
 void hit_step_timed(hit_server *server, hit_room *room, double due) {
     double began = read_clock(server);
-    hit_room_step(room);
+    size_t work = hit_room_step(room);
+    server->work += work;
     hit_histogram_add(&server->counters.tick_ms, 1000 * (read_clock(server) - began), 1);
     hit_histogram_add(&server->counters.delay_ms, 1000 * (began - due), 1);
     server->counters.late_ticks += began - due > 1 / room->match.tick_rate;

@@ -8,9 +8,6 @@ enum {
     SHARES_A_SECOND = 32, // a client that takes more is greedy
     RECEIPT_WORK = 16,    // for the system calls around each
     TURN_WORK = 128,
-    // An overloaded server's ticks would leave those who wait no time, so they get a slice more for each so much delay.
-    DELAY_MS_PER_SLICE = 8,
-    MOST_SLICES = 16,
 };
 static const double LONGEST_DEBT_SECONDS = 2;
 
@@ -58,6 +55,7 @@ void hit_client_end_receipt(hit_client *client) {
     if (hit_is_trusted(client)) return;
     size_t work = RECEIPT_WORK + client->server->work;
     charge(client, work);
+    if (client->is_busy) client->queued_work += RECEIPT_WORK;
     if (is_greedy(client)) client->server->greed += work;
 }
 
@@ -74,13 +72,15 @@ static size_t take_turn(hit_client *client) {
     if (!hit_is_trusted(client)) charge(client, server->work);
     if (!hit_client_wants_input(client)) return server->work;
     hit_client_wake(client);
-    return TURN_WORK + server->work;
+    // Its transport reads again, and is likely to bring as much as the last time.
+    size_t expected = TURN_WORK + client->queued_work;
+    client->queued_work = 0;
+    return server->work + expected;
 }
 
-void hit_server_give_turns(hit_server *server, double late) {
+void hit_server_give_turns(hit_server *server, size_t ticks_work) {
     if (server->busy.count > 0) take_turn(server->busy.items[0]);
-    double slices = hit_clamp(1 + 1000 * late / DELAY_MS_PER_SLICE, 1, MOST_SLICES);
-    for (size_t work = 0; server->crowd.count > 0 && (double)work < slices * HIT_SLICE;)
+    for (size_t work = 0; server->crowd.count > 0 && work < HIT_SLICE + ticks_work;)
         work += take_turn(server->crowd.items[0]);
     hit_server_end_turn(server);
 }

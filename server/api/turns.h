@@ -14,5 +14,6 @@ void hit_client_end_receipt(hit_client *client);
 
 void hit_client_forgo_turn(hit_client *client);
 
-// Gives out a slice's worth of turns, and more if the server is `late` seconds behind.
-void hit_server_give_turns(hit_server *server, double late);
+// Gives out a slice's worth of turns. Players get as much again as the ticks before took, or an overloaded server's
+// would starve them.
+void hit_server_give_turns(hit_server *server, size_t ticks_work);

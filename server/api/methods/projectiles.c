@@ -1,5 +1,6 @@
 #include "api/call.h"
 
+#include "api/methods/view.h"
 #include "match/flights.h"
 #include "match/hitscan.h"
 #include "match/rewind.h"
@@ -50,7 +51,8 @@ static bool launch(hit_call *call, void *given) {
     hit_flight flight;
     if (!hit_flight_launch(match, def, &flight, call->error)) return false;
     hit_flight_announce(match, def, &flight);
-    call->server->work += LAUNCH_WORK + (size_t)hit_max((double)match->tick - flight.departure, 0);
+    call->server->work +=
+        LAUNCH_WORK + hit_width_work(def->launch.radius) + (size_t)hit_max((double)match->tick - flight.departure, 0);
     *(launch_result *)call->result = (launch_result){flight.id, flight.departure, flight.arrival};
     return true;
 }
@@ -119,7 +121,7 @@ static bool trace(hit_call *call, void *given) {
     result->time = flown.end.t * flown.aim.duration;
     result->struck = flown.struck;
     if (flown.struck) result->hit = hit_report_contact(call->match->level, &flown.end.contact);
-    call->server->work += LAUNCH_WORK * result->path.count;
+    call->server->work += LAUNCH_WORK * result->path.count + hit_width_work(def.radius);
     return result->path.items || hit_fail_no_memory(call->error);
 }
 

@@ -47,7 +47,7 @@ static bool raycast(hit_call *call, void *given) {
         !hit_view_open(call, &fields->view, &view)) {
         return false;
     }
-    if (ray->radius > 0) call->server->work += SWEEP_WORK;
+    if (ray->radius > 0) call->server->work += SWEEP_WORK + hit_width_work(ray->radius);
 
     hit_contact nearest;
     hit_contacts contacts = fields->all

@@ -43,3 +43,6 @@ bool hit_view_open(hit_call *call, const hit_view_fields *fields, hit_view *view
 
 // Settles where a query starts: a host must say, and a player starts at its eye or near it.
 bool hit_view_origin(hit_call *call, const char *subject, bool given, hit_vec3 *origin);
+
+// The work that a sweep's width adds, in rays, so that wide ones do not run one after another.
+static inline size_t hit_width_work(double radius) { return (size_t)hit_min(4 * radius * radius, HIT_SLICE); }

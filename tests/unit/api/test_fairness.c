@@ -2,6 +2,8 @@
 #include "rig.h"
 
 #include "api/state.h"
+#include "protocol/json.h"
+#include "protocol/pack.h"
 
 enum { FLOODERS = RIG_LINKS - 1, FLOOD = 4000 };
 
@@ -22,7 +24,7 @@ static void start_floods(rig *self, const char *role) {
 // How many answers the flooders have had since this was last asked.
 static size_t answered(rig *self) {
     size_t count = 0;
-    for (rig_link *link = self->links; link < self->links + FLOODERS; link++) {
+    for (rig_link *link = self->links; link < self->links + FLOODERS && link->client; link++) {
         rig_read(link);
         count += json_array_size(link->responses);
         json_array_clear(link->responses);
@@ -90,14 +92,45 @@ static void the_greedy_do_not_wait_on_a_server_with_time_to_spare(void **state) 
     }
 }
 
-static void late_ticks_do_not_starve_those_who_wait(void **state) {
+static void heavy_ticks_do_not_starve_those_who_wait(void **state) {
     rig *self = *state;
     start_floods(self, "player");
     answered(self);
     hit_server_advance(self->server, self->now);
-    size_t on_time = answered(self);
+    size_t beside_nothing = answered(self);
+
+    rig_link *host = rig_connect(self, "host", 0);
+    for (int i = 0; i < 1000; i++) rig_call(host, "world.create", "{'world': '%d', 'tick_rate': 256}", i);
+    for (int i = 0; i < FLOODERS; i++) flood(&self->links[i]);
+    answered(self);
     hit_server_advance(self->server, self->now += 0.1);
-    assert_true(answered(self) > 5 * on_time);
+    assert_true(answered(self) > 3 * beside_nothing / 2);
+}
+
+static void a_hosts_wide_sweeps_get_a_turn_each(void **state) {
+    static const char flight[] = "{\"from\": [0, 0, 0], \"to\": [9, 0, 0], \"speed\": 1, \"radius\": 100}";
+    static const char *const calls[][2] = {
+        {"raycast", "{\"origin\": [0, 0, 0], \"direction\": [1, 0, 0], \"radius\": 100}"},
+        {"projectile.launch", flight},
+        {"projectile.trace", flight},
+        {"ping", "{}"},
+    };
+    enum { CALLS = sizeof calls / sizeof *calls };
+    rig *self = *state;
+    rig_link *host = rig_connect(self, "host", 0);
+    rig_call(host, "world.join", "{}");
+    answered(self);
+    hit_buffer requests = {0};
+    for (size_t i = 0; i < CALLS; i++) {
+        hit_pack_request(&requests, 1, calls[i][0]);
+        hit_json_pack(calls[i][1], strlen(calls[i][1]), &requests, &(hit_error){0});
+    }
+    hit_client_receive(host->client, requests.bytes, requests.size, self->now);
+    hit_buffer_free(&requests);
+    for (size_t i = 0; i < CALLS; i++) {
+        assert_int_equal(answered(self), 1);
+        hit_server_advance(self->server, self->now);
+    }
 }
 
 int main(void) {
@@ -107,7 +140,8 @@ int main(void) {
         RIG_TEST(a_newcomer_is_served_at_once_among_floods),
         RIG_TEST(after_a_costly_query_all_wait_and_the_greedy_longest),
         RIG_TEST(the_greedy_do_not_wait_on_a_server_with_time_to_spare),
-        RIG_TEST(late_ticks_do_not_starve_those_who_wait),
+        RIG_TEST(heavy_ticks_do_not_starve_those_who_wait),
+        RIG_TEST(a_hosts_wide_sweeps_get_a_turn_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
