@@ -135,6 +135,7 @@ static void sweep(uv_timer_t *timer) {
     for (connection *self = LIST_FIRST(&http->connections), *next; self; self = next) {
         next = LIST_NEXT(self, all);
         if (self->is_websocket) {
+            hit_websocket_audit(&self->websocket);
             hit_websocket_ping_if_due(&self->websocket, now);
         } else if (now > self->deadline) {
             self->deadline = INFINITY;

@@ -74,6 +74,10 @@ const char *hit_link_closing(const hit_link *link) {
     return reason;
 }
 
+bool hit_link_is_stranger(const hit_link *link) {
+    return link->client && hit_client_message_limit(link->client) == HIT_MAX_STRANGER_MESSAGE;
+}
+
 bool hit_link_is_trusted(const hit_link *link) {
     return link->client && hit_client_message_limit(link->client) > HIT_MAX_PLAYER_MESSAGE;
 }

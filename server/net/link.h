@@ -34,6 +34,8 @@ void hit_link_close(hit_link *link);
 hit_farewell hit_link_refuse(const hit_link *link, const hit_error *error);
 // Why the server wants the connection ended, which is logged; or NULL.
 const char *hit_link_closing(const hit_link *link);
+// Whether it is open, and has yet to say `hello`.
+bool hit_link_is_stranger(const hit_link *link);
 // Whether it has said `hello` as a host or spectator.
 bool hit_link_is_trusted(const hit_link *link);
 

@@ -24,7 +24,7 @@ enum {
     SOCKET_BUFFER = 4 << 20,
 };
 static const double SWEEP_SECONDS = 0.1;
-static const double TURN_SECONDS = 0.002, LONGEST_TURN_SECONDS = 0.1;
+static const double BATCH_SECONDS = 0.001, TURN_SECONDS = 0.002, LONGEST_TURN_SECONDS = 0.1;
 
 // ENet gives its `intercept` only the host, which has no room for a pointer of ours; but its peers have.
 static hit_udp *owner_of(const ENetHost *host) { return host->peers[0].data; }
@@ -63,10 +63,18 @@ static void make_room(hit_udp *udp) {
     peer->deadline = hit_now() + CONNECTING_SECONDS;
 }
 
+// ENet reads 256 datagrams in a row, however long they take, unless a read fails. So it loses its socket for a moment.
+static void end_batch_if_long(hit_udp *udp) {
+    double now = hit_now();
+    if (udp->batch_ends == 0) udp->batch_ends = now + BATCH_SECONDS;
+    if (now > udp->batch_ends) udp->host->socket = ENET_SOCKET_NULL;
+}
+
 // Returns 1 to keep the datagram from ENet.
 static int intercept(ENetHost *host, ENetEvent *event) {
     (void)event;
     hit_udp *udp = owner_of(host);
+    end_batch_if_long(udp);
     if (hit_datagram_is_connect(host)) {
         make_room(udp);
         return 0;
@@ -99,6 +107,15 @@ static bool skip_to_datagram(const hit_udp *udp, double deadline) {
     }
 }
 
+static bool service_host(hit_udp *udp, ENetEvent *event) {
+    ENetSocket socket = udp->host->socket;
+    udp->batch_ends = 0;
+    // A result of -1 tells of one bad datagram or unreachable peer, and the host is still sound.
+    bool has_event = enet_host_service(udp->host, event, 0) > 0;
+    udp->host->socket = socket;
+    return has_event;
+}
+
 // Returns whether it left input unread, so as not to hold the loop.
 static bool exchange(hit_udp *udp) {
     // Under overload it gets as long as the rest of the loop took: starved of input, every peer would time out.
@@ -107,8 +124,7 @@ static bool exchange(hit_udp *udp) {
         start + (udp->is_behind ? fmin(start - udp->last_exchange, LONGEST_TURN_SECONDS) : 0) + TURN_SECONDS;
     for (;;) {
         ENetEvent event;
-        // A result of -1 tells of one bad datagram or unreachable peer, and the host is still sound.
-        bool has_event = enet_host_service(udp->host, &event, 0) > 0;
+        bool has_event = service_host(udp, &event);
         double now = hit_now();
         if (has_event) handle_event(udp, &event, now);
         while (enet_host_check_events(udp->host, &event) > 0) handle_event(udp, &event, now);

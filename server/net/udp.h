@@ -15,6 +15,7 @@ typedef struct hit_udp {
     bool has_output;            // something was queued since the last flush
     bool is_behind;             // the last exchange left input unread
     double next_sweep, last_exchange;
+    double batch_ends; // when ENet must stop reading; 0 until it has read a datagram
     uv_poll_t poll;
     uv_timer_t timer;
 } hit_udp;

@@ -12,9 +12,9 @@ enum {
     LARGE_PACKETS_IN_FLIGHT = 64 << 20, // a packet is one copy for one peer, so those who fetch a level take turns
     PARTING_SECONDS = 3,
     TIMEOUT_MS = 5000, // ENet looks at this only when it resends, so a far peer lasts a little longer
-    // Of ENet's work on a peer's datagrams; a second's worth may come at once. A player's is some thousands of them.
-    PLAYER_STEPS_A_SECOND = 1 << 22,
-    STRANGER_STEPS_A_SECOND = 1 << 17,
+    // Of ENet's work on a peer's datagrams; a second's worth may come at once. A player's is some 3,000 moves.
+    PLAYER_STEPS_A_SECOND = 1 << 20,
+    STRANGER_STEPS_A_SECOND = 1 << 16,
 };
 
 static void on_acknowledged(ENetPacket *packet) {

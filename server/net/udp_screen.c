@@ -9,8 +9,8 @@ enum {
     PACKETS_WAITING = 3,                           // of the largest size
     UNTRUSTED_OUT_OF_ORDER = 1024,                 // packets, which cost memory and time even when they are empty
 };
-// A step is ENet's passing one waiting packet, to find the place of another.
-enum { DATAGRAM_STEPS = 512, PACKET_STEPS = 32 };
+// Rough costs. ENet finds a packet's place among those that wait by passing them, from the last.
+enum { DATAGRAM_STEPS = 256, PACKET_STEPS = 32, PASSING_STEPS = 4, BYTES_A_STEP = 2 };
 
 // The peer's id, with the session and the flags above it.
 static unsigned first_word(const ENetHost *host) {
@@ -84,16 +84,35 @@ static size_t data_size(unsigned kind, const ENetProtocol *command) {
     return is_fragment(kind) ? ntohs(command->sendFragment.dataLength) : 0;
 }
 
+// How far the last packet that waits on the first channel is ahead of those delivered.
+static enet_uint16 lead_of_last(ENetPeer *peer) {
+    ENetList *waiting = peer->channelCount > 0 ? &peer->channels->incomingReliableCommands : NULL;
+    if (!waiting || enet_list_empty(waiting)) return 0;
+    const ENetIncomingCommand *last = enet_list_back(waiting);
+    return last->reliableSequenceNumber - peer->channels->incomingReliableSequenceNumber;
+}
+
+// Whether the command's packet goes behind all that wait, as those do that follow a lost one.
+static bool becomes_last(const ENetPeer *peer, unsigned kind, const ENetProtocol *command, enet_uint16 *lead) {
+    if (kind != ENET_PROTOCOL_COMMAND_SEND_RELIABLE || command->header.channelID != 0 || peer->channelCount == 0)
+        return false;
+    enet_uint16 own = ntohs(command->header.reliableSequenceNumber) - peer->channels->incomingReliableSequenceNumber;
+    if (own <= *lead) return false;
+    *lead = own;
+    return true;
+}
+
 hit_datagram_verdict hit_datagram_screen(ENetPeer *sender, size_t message_limit, size_t *steps, hit_error *error) {
     ENetHost *host = sender->host;
     // ENet has one bound for all peers, but reads it only while it handles this datagram.
     host->maximumWaitingData = PACKETS_WAITING * packet_limit(message_limit);
     size_t waiting = message_limit <= HIT_MAX_PLAYER_MESSAGE ? out_of_order(sender) : 0;
-    *steps += DATAGRAM_STEPS + waiting;
+    *steps += DATAGRAM_STEPS + host->receivedDataLength / BYTES_A_STEP + waiting;
     if (waiting > UNTRUSTED_OUT_OF_ORDER) {
         hit_fail(error, HIT_TOO_OFTEN, "packet: over %d are waiting for an earlier one", UNTRUSTED_OUT_OF_ORDER);
         return HIT_DATAGRAM_REFUSE;
     }
+    enet_uint16 lead = lead_of_last(sender);
     for (size_t at = header_size(host); at < host->receivedDataLength;) {
         unsigned kind = host->receivedData[at] & ENET_PROTOCOL_COMMAND_MASK;
         size_t size = kind < ENET_PROTOCOL_COMMAND_COUNT ? enet_protocol_command_size((enet_uint8)kind) : 0;
@@ -104,7 +123,8 @@ hit_datagram_verdict hit_datagram_screen(ENetPeer *sender, size_t message_limit,
                                            ? screen_fragment(sender, &command.sendFragment, message_limit, error)
                                            : HIT_DATAGRAM_TAKE;
         if (verdict != HIT_DATAGRAM_TAKE) return verdict;
-        if (kind != ENET_PROTOCOL_COMMAND_ACKNOWLEDGE) *steps += PACKET_STEPS + waiting;
+        if (kind != ENET_PROTOCOL_COMMAND_ACKNOWLEDGE)
+            *steps += PACKET_STEPS + (becomes_last(sender, kind, &command, &lead) ? 0 : PASSING_STEPS * waiting);
         at += size + data_size(kind, &command);
     }
     return HIT_DATAGRAM_TAKE;

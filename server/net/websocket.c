@@ -1,5 +1,6 @@
 #include "net/websocket.h"
 
+#include "net/bytes_read.h"
 #include "net/clock.h"
 #include "net/listener.h"
 #include "protocol/utf8.h"
@@ -7,6 +8,8 @@
 #include <stdlib.h>
 
 enum { FRAMES_A_TURN = 16, PING_SECONDS = 1, LOST_PING_SECONDS = 5, LONGEST_CLOSE_REASON = 123 };
+// What may be read between two audits: so much, and for each byte of a message more than the smallest's headers take.
+enum { PLAYER_FRAMING = 64 << 10, STRANGER_FRAMING = 4 << 10, FRAMING_PER_BYTE = 8 };
 enum { TRY_AGAIN_LATER = 1013 }; // a close code that libwebsockets has no name for
 
 void hit_wsi_close(struct lws *wsi) {
@@ -66,6 +69,11 @@ static void part_with(hit_websocket *self, const hit_farewell *farewell, int cod
     part(self, code, reason);
 }
 
+static void refuse(hit_websocket *self, const hit_error *error, int code) {
+    hit_farewell farewell = hit_link_refuse(&self->link, error);
+    part_with(self, &farewell, code, error->text);
+}
+
 static void serve(hit_link *link) {
     hit_websocket *self = (hit_websocket *)link;
     if (!link->client || !write_output(self)) {
@@ -93,13 +101,29 @@ static void receive(hit_websocket *self, const char *bytes, size_t size) {
     if (!lws_frame_is_binary(self->wsi)) {
         hit_error error;
         hit_fail(&error, HIT_INVALID, "frame: must be binary, not text");
-        hit_farewell farewell = hit_link_refuse(&self->link, &error);
-        part_with(self, &farewell, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, error.text);
+        refuse(self, &error, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE);
     } else if (lws_is_final_fragment(self->wsi)) {
         hit_client_receive_packet(self->link.client, size > 0 ? bytes : "", size, hit_now());
-    } else if (size > 0) {
+    } else {
         hit_client_receive(self->link.client, bytes, size, hit_now());
     }
+    self->payload += size;
+}
+
+// libwebsockets tells of no ping, so a flood of them shows only in how much it has read.
+void hit_websocket_audit(hit_websocket *self) {
+    if (!self->link.client || hit_link_is_trusted(&self->link)) return;
+    int socket = lws_get_socket_fd(self->wsi);
+    uint64_t taken = hit_socket_bytes_read(socket);
+    unsigned limit = hit_link_is_stranger(&self->link) ? STRANGER_FRAMING : PLAYER_FRAMING;
+    if (taken > self->audited + limit + FRAMING_PER_BYTE * self->payload) {
+        hit_error error;
+        hit_fail(&error, HIT_TOO_OFTEN, "frame: over the limit of %u KiB that hold no message", limit >> 10);
+        refuse(self, &error, LWS_CLOSE_STATUS_POLICY_VIOLATION);
+        shutdown(socket, SHUT_RDWR); // or libwebsockets would read on, in search of a close frame
+    }
+    self->audited = taken;
+    self->payload = 0;
 }
 
 void hit_websocket_ping_if_due(hit_websocket *self, double now) {
@@ -129,6 +153,7 @@ static void take_pong(hit_websocket *self, const void *bytes, size_t size) {
 
 static void open_client(hit_websocket *self) {
     self->link.serve = serve;
+    self->audited = hit_socket_bytes_read(lws_get_socket_fd(self->wsi));
     hit_farewell farewell;
     if (!hit_link_open(&self->link, 0, &farewell)) part_with(self, &farewell, TRY_AGAIN_LATER, "the server is full");
     hit_websocket_ping_if_due(self, hit_now());
@@ -139,7 +164,10 @@ void hit_websocket_handle(hit_websocket *self, enum lws_callback_reasons reason,
     if (reason == LWS_CALLBACK_WS_PEER_INITIATED_CLOSE || reason == LWS_CALLBACK_CLOSED) hit_link_close(&self->link);
     if (!self->link.client) return;
     if (reason == LWS_CALLBACK_RECEIVE) receive(self, bytes, size);
-    if (reason == LWS_CALLBACK_RECEIVE_PONG) take_pong(self, bytes, size);
+    if (reason == LWS_CALLBACK_RECEIVE_PONG) {
+        take_pong(self, bytes, size);
+        hit_client_receive(self->link.client, "", 0, hit_now()); // which counts as work
+    }
     bool must_pause = self->link.client && !self->is_paused && !hit_client_wants_input(self->link.client);
     if (reason == LWS_CALLBACK_SERVER_WRITEABLE || must_pause) hit_hub_wake(&self->link);
 }

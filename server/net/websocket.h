@@ -18,12 +18,15 @@ typedef struct hit_websocket {
     double ping_time; // when the latest ping left
     double round_trips[HIT_ROUND_TRIP_SAMPLES];
     size_t round_trip_count;
+    uint64_t audited; // bytes that had been read from its socket at the last audit
+    uint64_t payload; // bytes of messages since
 } hit_websocket;
 
 // Takes libwebsockets' callbacks for a connection from its upgrade on.
 void hit_websocket_handle(hit_websocket *self, enum lws_callback_reasons reason, const void *bytes, size_t size);
 
-// Call it a few times a second.
+// Call these a few times a second. The first ends a player or stranger that sends little but frames.
+void hit_websocket_audit(hit_websocket *self);
 void hit_websocket_ping_if_due(hit_websocket *self, double now);
 
 // Closes any connection of libwebsockets, which takes a few seconds at most. Call it from none of its callbacks.

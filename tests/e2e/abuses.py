@@ -11,12 +11,15 @@ import random
 import resource
 import select
 import ssl
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import msgpack
 from harness import capsule, eventually, mesh, near, sphere
 from raw_enet import RawPeer, connect_datagram, reliable, unreliable
-from transports import BINARY, PING, PONG, TRANSPORTS, connect, frame_header, last_words, open_stream, request
+from transports import (BINARY, PING, PONG, TRANSPORTS, WebSocket, connect, frame_header, last_words, open_stream,
+                        request)
 
 # `transport` is the match's.
 Abuse = collections.namedtuple("Abuse", "commit transport records over_tls", defaults=["tcp", False, False])
@@ -190,8 +193,26 @@ def flood_before_hello(scene):
 
 
 def flood_with_control_frames(scene):
-    streams = [stream_of(connect(scene.server, "ws")) for _ in range(scene.crowd // PLAYERS_SHARE)]
-    pour(scene, streams, (frame_header(PING, 0) + frame_header(PONG, 0) + frame_header(BINARY, 0)) * 3000)
+    """One that is closed is replaced."""
+    def flood_once(kind):
+        with contextlib.closing(WebSocket(scene.server.ports["http"])) as link, contextlib.suppress(ConnectionError):
+            frames = frame_header(kind, 0) * 10_000
+            while not is_over.is_set():
+                link.stream.sendall(frames)
+
+    def keep_flooding(kind):
+        while not is_over.is_set():
+            flood_once(kind)
+
+    is_over, count = threading.Event(), scene.crowd // PLAYERS_SHARE + 1
+    with ThreadPoolExecutor(count) as pool:
+        floods = pool.map(keep_flooding, itertools.islice(itertools.cycle([PING, PONG, BINARY]), count))
+        try:
+            nothing(scene)
+            eventually(lambda: "KiB that hold no message" in (scene.folder / "log").read_text())
+        finally:
+            is_over.set()
+    assert len(list(floods)) == count
 
 
 def ask_costly_queries(scene):
