@@ -1,27 +1,26 @@
-"""Limits on calls and worlds, at their edge and past it. Those that need scale take the plain build."""
+"""Limits on calls and worlds, at their edge and past it. The costly edges are in tests/soak/limits.sh."""
 
 import contextlib
 import math
+import signal
 import struct
+import time
 
 import msgpack
 import pytest
-from harness import Server, add_player, near, sphere
+from caps import MIB, Capped, repeat
+from harness import add_player, eventually, near, sphere
+from transports import request
 
 X, ORIGIN = [1, 0, 0], [0, 0, 0]
 BALL = [sphere(ORIGIN, 0.5)]
 RAY = struct.pack("<7f", *ORIGIN, *X, 100)
-MIB = 1 << 20
 
 
 @pytest.fixture
 def plain():
-    with Server(plain=True) as started:
+    with Capped() as started:
         yield started
-
-
-def repeat(client, count, method, **fields):
-    client.socket.sendall(msgpack.packb([2, method, [fields]]) * count)
 
 
 def grid(triangles):
@@ -44,16 +43,17 @@ def test_rays_ticks_and_hitboxes(plain):
     host = plain.connect("host")
     host.world(sphere([5, 0, 0], 1))
     assert host.call("raycast.batch", rays=RAY * 1_000_000)["distances"] == struct.pack("<f", 4) * 1_000_000
-    assert host.refusal("raycast.batch", rays=RAY * 1_000_001) == (413, "rays")
-    assert host.step(100_000) == 100_000 and host.refusal("world.step", ticks=100_001) == (400, "ticks")
+    assert plain.refusal(host, 1_000_000, "raycast.batch", rays=RAY * 1_000_001) == (413, "rays")
+    assert host.step(100_000) == 100_000
+    assert plain.refusal(host, 100_000, "world.step", ticks=100_001) == (400, "ticks")
     host.call("entity.spawn", position=X, hitboxes=64 * BALL)
-    assert host.refusal("entity.spawn", position=X, hitboxes=65 * BALL) == (413, "hitboxes")
+    assert plain.refusal(host, 64, "entity.spawn", position=X, hitboxes=65 * BALL) == (413, "hitboxes")
 
 
 def test_an_inline_level(plain):
     host, floor = plain.connect("host"), grid(1_000_001)
     level = {"colliders": [floor]}
-    assert host.refusal("world.create", world="w", level=level) == (413, "level.colliders[0].indices")
+    assert plain.refusal(host, 1_000_000, "world.create", world="w", level=level) == (413, "level.colliders[0].indices")
     del floor["indices"][-3:]
     host.world(floor)
     assert host.ray([499.9, 5, 999.9], [0, -1, 0])["distance"] == near(5)
@@ -63,22 +63,65 @@ def test_entities_and_projectiles(plain):
     host = plain.connect("host", events=False)
     host.world(history=0)
     launch = {"from": ORIGIN, "target": host.ball(X), "duration": 9}
-    for method, fields, room in [
-        ("entity.spawn", {"position": X, "hitboxes": BALL}, 65_535),
-        ("projectile.launch", launch, 262_144),
+    for method, fields, limit, taken in [
+        ("entity.spawn", {"position": X, "hitboxes": BALL}, 65_536, 1),
+        ("projectile.launch", launch, 262_144, 0),
     ]:
-        repeat(host, room - 1, method, **fields)
+        repeat(host, limit - taken - 1, method, **fields)
         host.call(method, **fields)
-        assert host.refusal(method, **fields)[0] == 503
+        assert plain.refusal(host, limit, method, **fields)[0] == 503
 
 
 def test_worlds(plain):
     host = plain.connect("host")
     for number in range(1023):
         host.call("world.create", world=f"w{number}", clock="manual")
-    assert host.refusal("world.create", world="more") == (503, "world")
+    assert plain.refusal(host, 1024, "world.create", world="more") == (503, "world")
     host.call("world.destroy", world="w7")
     host.call("world.create", world="more")
+
+
+def test_tick_rate_and_history(plain):
+    host = plain.connect("host")
+    for rate in 1, 256:
+        world = host.world(tick_rate=rate, history=10)
+        entity = host.ball([5, 0, 0], world=world)
+        tick = host.step(20 * rate)
+        assert host.ray(ORIGIN, X, at=tick - 10 * rate)["entity"] == entity
+        host.call("world.destroy", world=world)
+    for field, limit, past in ("tick_rate", 1, 0.99), ("tick_rate", 256, 256.01), ("history", 10, 10.01):
+        assert plain.refusal(host, limit, "world.create", world="w", **{field: past}) == (400, field)
+
+
+def test_a_stalled_worlds_clock_slips(plain):
+    host = plain.connect("host")
+    began, first = time.monotonic(), host.call("ping", world="default")["tick"]
+    plain.process.send_signal(signal.SIGSTOP)
+    time.sleep(0.5)
+    plain.process.send_signal(signal.SIGCONT)
+    last = eventually(lambda: (tick := host.call("ping", world="default")["tick"]) > first + 6 and tick)
+    assert 60 * (time.monotonic() - began) - (last - first) > 30 - 4 - 2
+
+
+@pytest.mark.parametrize("method, fields, limit, what", [("ping", {}, 500, "messages"),
+                                                         ("raycast", {"direction": X}, 120, "queries")])
+def test_a_players_rates(plain, method, fields, limit, what):
+    host = plain.connect("host")
+    host.world()
+    player = add_player(plain, host, ORIGIN)
+    host.step(60)  # which earns back what joining took
+    player.socket.sendall(request(1, method, **fields) * 5000)
+    errors = [player.response()[2] for _ in range(5000)]
+    assert not any(errors[:limit])
+    assert [429, f"rate: the limit is {limit} {what} a second"] in errors
+
+
+def test_a_players_unsent_output_and_a_level_that_does_not_count(plain):
+    host = plain.connect("host")
+    host.world(grid(100_000))
+    player = add_player(plain, host, ORIGIN)
+    assert len(msgpack.packb(player.call("level.get"))) > MIB
+    plain.check_unsent_output(host, player, 1)
 
 
 def test_a_flood_is_refused_and_earns_few_events(server, host):

@@ -3,6 +3,7 @@
 
 #include "geometry/point2.h"
 #include "support/memory.h"
+#include "world/grid.h"
 
 #include <string.h>
 
@@ -210,6 +211,16 @@ static void worlds_share_a_budget_and_give_back_what_they_took(void **state) {
     assert_null(empty_world(&(hit_budget){.limit = 1}, &error));
 }
 
+static void cells_grow_rather_than_pass_their_limit(void **state) {
+    (void)state;
+    hit_grid grid = {.half = {128, 128, 128}};
+    assert_true(hit_grid_divide(&grid, q_splat(1)));
+    assert_int_equal(grid.cell_count, 1 << 24);
+    assert_true(hit_grid_divide(&grid, q_splat(1e-3F)));
+    assert_in_range(grid.cell_count, 1 << 23, 1 << 24);
+    hit_grid_free(&grid);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_prism_must_be_a_simple_polygon),
@@ -220,6 +231,7 @@ int main(void) {
         cmocka_unit_test(a_world_holds_so_many_entities_and_no_more),
         cmocka_unit_test(a_world_holds_so_many_projectiles_and_no_more),
         cmocka_unit_test(worlds_share_a_budget_and_give_back_what_they_took),
+        cmocka_unit_test(cells_grow_rather_than_pass_their_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
