@@ -26,7 +26,7 @@ bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slo
 // Whether there is a line of sight to a point, from the player's eye or camera.
 bool hit_fog_shows_point(const hit_match *match, const hit_player *player, hit_vec3 point);
 
-// Call it after a tick is recorded. At a snapshot's tick, every player looks.
+// Call it after a tick is recorded. At a snapshot's tick every player looks, and a crowd prepares in between.
 void hit_fog_step(hit_match *match);
 
 // At a snapshot's tick, clears the bits of the slots that are hidden from the player. False for want of memory.

@@ -1,5 +1,5 @@
-// Screens that hid the figure before are tried first. Rays go only where they leave the window open, and each brings
-// back another screen.
+// The cheapest proof that a figure is hidden is tried first: a shelter; then one wall across the whole window; then the
+// screens that hid it before. Rays go only where those leave the window open, and each brings back another screen.
 #include "world/glimpse.h"
 
 #include "geometry/tolerance.h"
@@ -18,13 +18,17 @@ hit_figure hit_figure_of(const hit_entity *entity) {
     const hit_kept_body *kept = hit_kept(entity->body);
     hit_quat rotation = entity->pose.rotation;
     hit_bounds bounds = hit_bounds_rotate((hit_bounds){q_vec(kept->low), q_vec(kept->high)}, rotation);
-    if (rotation.x == 0 && rotation.z == 0) { // A turned box has wider bounds than what it holds.
+    bool upright = rotation.x == 0 && rotation.z == 0;
+    if (upright) { // A turned box has wider bounds than what it holds.
         bounds = (hit_bounds){q_vec(q_max(q_of(bounds.low), kept->upright_low)),
                               q_vec(q_min(q_of(bounds.high), kept->upright_high))};
     }
     hit_vec3 half = hit_scale(hit_sub(bounds.high, bounds.low), 0.5);
-    return (hit_figure){*entity, hit_add(entity->pose.position, hit_add(bounds.low, half)),
-                        hit_add(half, hit_splat(HIT_SKIN))};
+    hit_vec3 pivot = entity->pose.position, center = hit_add(pivot, hit_add(bounds.low, half));
+    hit_drum drum = {q_of(center), (float)(sqrt(half.x * half.x + half.z * half.z) + MARGIN), (float)(half.y + MARGIN)};
+    if (upright && kept->upright_high[0] + MARGIN < drum.radius)
+        drum = (hit_drum){q_of(hit_vec(pivot.x, center.y, pivot.z)), kept->upright_high[0] + (float)MARGIN, drum.half};
+    return (hit_figure){*entity, center, hit_add(half, hit_splat(HIT_SKIN)), drum};
 }
 
 // One moment of a glimpse. Screens and the window are from the glimpse's first eye.
@@ -33,11 +37,14 @@ typedef struct look {
     hit_vec3 eye;
     hit_entity entity;
     hit_window window;
+    hit_facet_id *seed;
+    hit_screen_list *screens;
     hit_screen_id sole; // the screen that covers the whole window by itself, if one does
     bool closed;
+    bool seeks_wall; // the next part of the level that a ray finds is tried as a seed
 } look;
 
-static void remember(hit_screens *screens, hit_screen_id id) {
+static void remember(hit_screen_list *screens, hit_screen_id id) {
     for (size_t i = 0, carried = id; i < HIT_REMEMBERED_SCREENS && carried; i++) {
         hit_screen_id held = screens->ids[i];
         screens->ids[i] = (hit_screen_id)carried;
@@ -47,16 +54,17 @@ static void remember(hit_screens *screens, hit_screen_id id) {
 
 static hit_cover draw(look *at, const hit_screen *screen, hit_screen_id id) {
     hit_cover cover = hit_window_draw(&at->window, screen);
-    if (cover != HIT_COVERS_NOTHING) remember(at->glimpse->screens, id);
+    if (cover != HIT_COVERS_NOTHING) remember(at->screens, id);
     if (cover == HIT_COVERS_ALL) at->sole = id;
     at->closed = cover == HIT_COVERS_ALL;
+    if (at->closed) *at->seed = hit_screen_facet(at->glimpse->scene->level, id);
     return cover;
 }
 
 // Returns whether they close the window.
 static bool draw_remembered(look *at) {
     const hit_glimpse *glimpse = at->glimpse;
-    hit_screens screens = *glimpse->screens;
+    hit_screen_list screens = *at->screens;
     for (size_t i = 0; i < HIT_REMEMBERED_SCREENS && screens.ids[i]; i++) {
         hit_screen screen = hit_level_screen(glimpse->scene->level, screens.ids[i], glimpse->eye);
         if (draw(at, &screen, screens.ids[i]) >= HIT_COVERS_THE_REST) return true;
@@ -64,13 +72,26 @@ static bool draw_remembered(look *at) {
     return false;
 }
 
-static bool is_clear(look *at, hit_vec3 point) {
-    hit_glimpse *glimpse = at->glimpse;
-    hit_filter filter = {HIT_LAYER_SIGHT, .spared = {glimpse->viewer, at->entity.body->id}};
-    hit_blocker blocker;
+static bool is_walled(look *at, hit_facet_id seed) {
+    hit_shaft shaft = at->window.shaft;
+    shaft.start = q_of(at->eye);
+    if (!seed || !hit_shaft_is_walled(at->glimpse->scene, &shaft, &seed, &(hit_stretch){0})) return false;
+    *at->seed = seed;
+    return true;
+}
+
+static bool is_blocked(hit_glimpse *glimpse, hit_vec3 from, hit_vec3 to, hit_blocker *blocker) {
+    hit_filter filter = {HIT_LAYER_SIGHT, .spared = {glimpse->viewer, glimpse->figure->entity.body->id}};
     glimpse->rays++;
-    if (!hit_find_blocker(glimpse->scene, at->eye, point, &filter, glimpse->eye, &blocker)) return true;
-    if (blocker.buried)
+    return hit_find_blocker(glimpse->scene, from, to, glimpse->level_only ? NULL : &filter, glimpse->eye, blocker);
+}
+
+static bool is_clear(look *at, hit_vec3 point) {
+    hit_blocker blocker;
+    if (!is_blocked(at->glimpse, at->eye, point, &blocker)) return true;
+    hit_facet_id seed = at->seeks_wall ? hit_screen_facet(at->glimpse->scene->level, blocker.id) : 0;
+    if (seed) at->seeks_wall = false;
+    if (blocker.buried || is_walled(at, seed))
         at->closed = true;
     else if (blocker.has_screen)
         draw(at, &blocker.screen, blocker.id);
@@ -104,11 +125,14 @@ static bool sees_part(look *at, hit_vec3 center, hit_vec3 half) {
     hit_vec3 origin = at->glimpse->eye;
     bool in_front = hit_window_open(&at->window, hit_sub(at->eye, origin), hit_sub(center, origin), half);
     if (!in_front && distance_to_figure(at, at->eye) <= ARMS_LENGTH) return true;
-    at->closed = false;
-    bool covered = draw_remembered(at);
+    at->closed = in_front && is_walled(at, *at->seed);
+    if (!at->closed) *at->seed = 0;
+    at->seeks_wall = in_front;
+    bool covered = at->closed || draw_remembered(at);
     for (hit_vec3 point; !covered && !at->closed && hit_window_take(&at->window, &point);)
         if (sees_through(at, hit_add(origin, point))) return true;
     at->closed &= in_front;
+    at->seeks_wall = false;
     return false;
 }
 
@@ -128,12 +152,23 @@ static bool sees_any_part(look *at, hit_vec3 center, hit_vec3 half) {
     return false;
 }
 
+static bool is_sheltered(const hit_glimpse *glimpse, float share) {
+    hit_drum drum = glimpse->figure->drum;
+    drum.center += q_of(glimpse->drift) * share;
+    hit_quad eye = q_of(glimpse->eye) + q_of(glimpse->eye_drift) * share;
+    hit_sight_lines lines = hit_sight_lines_of(eye, q_splat(0), &drum, q_splat(0));
+    return hit_sheltered(glimpse->shelters, &lines) != 0;
+}
+
 static bool sees_at(look *at, double share) {
     const hit_glimpse *glimpse = at->glimpse;
+    at->sole = 0;
+    if (is_sheltered(glimpse, (float)share)) return false;
+    at->screens = &glimpse->screens->moments[share > 0.5];
+    at->seed = &glimpse->shelters->seeds[share > 0.5];
     hit_vec3 center = hit_along(glimpse->figure->center, glimpse->drift, share), half = glimpse->figure->half;
     at->eye = hit_along(glimpse->eye, glimpse->eye_drift, share);
     at->entity.pose.position = hit_along(glimpse->figure->entity.pose.position, glimpse->drift, share);
-    at->sole = 0;
     if (sees_part(at, center, half)) return true;
     if (at->closed) return false;
     bool seen = ((share == 0 || glimpse->thorough) && sees_a_center(at)) ||
@@ -142,14 +177,21 @@ static bool sees_at(look *at, double share) {
     return seen;
 }
 
+static bool sees_last_center(hit_glimpse *glimpse) {
+    const hit_entity *entity = &glimpse->figure->entity;
+    return !is_blocked(glimpse, glimpse->eye, hit_entity_center(entity, entity->body->def.hitbox_count - 1),
+                       &(hit_blocker){0});
+}
+
 bool hit_glimpses(hit_glimpse *glimpse) {
     look at;
     at.glimpse = glimpse;
     at.entity = glimpse->figure->entity;
-    if (sees_at(&at, 0)) return true;
+    if ((glimpse->expected && sees_last_center(glimpse)) || sees_at(&at, 0)) return true;
     double squared = hit_max(hit_dot(glimpse->eye_drift, glimpse->eye_drift), hit_dot(glimpse->drift, glimpse->drift));
+    if (squared == 0) return false;
     hit_screen_id first = at.sole;
-    if (squared > 0 && sees_at(&at, 1)) return true;
+    if (sees_at(&at, 1)) return true;
     if (!glimpse->thorough || (first && at.sole == first)) return false;
     for (int stride = 1, strides = (int)ceil(sqrt(squared) / STRIDE); stride < strides; stride++)
         if (sees_at(&at, (double)stride / strides)) return true;

@@ -112,7 +112,8 @@ hit_level *hit_level_create(const hit_level_def *def, hit_error *error) {
         level->holders = 1;
         if (copy_contents(level, def, vertex_count, face_count) && index_solids(level) &&
             hit_triangle_grid_build(&level->triangle_grid, &level->faces))
-            return level;
+            level->facets = hit_facets_create(level);
+        if (level->facets) return level;
     }
     hit_level_release(level);
     hit_fail_no_memory(error);
@@ -128,6 +129,7 @@ void hit_level_release(hit_level *level) {
     if (!level || --level->holders > 0) return;
     hit_grid_free(&level->solid_grid);
     hit_grid_free(&level->triangle_grid);
+    free(level->facets);
     hit_arena_free(&level->memory);
     free(level);
 }

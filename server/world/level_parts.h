@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/arena.h"
+#include "world/facets.h"
 #include "world/level.h"
 #include "world/triangle_grid.h"
 
@@ -13,5 +14,6 @@ struct hit_level {
     hit_faces faces;
     hit_grid solid_grid;    // ids are colliders, of every shape but a mesh
     hit_grid triangle_grid; // ids are faces
+    hit_facet *facets;      // by id; all else is fixed, but these are filled in as fog of war needs them
     hit_arena memory;       // holds `contents` and `faces`
 };

@@ -44,14 +44,6 @@ static panel box_side(const hit_box *box, int side) {
     return flat;
 }
 
-static int side_facing(const hit_box *box, hit_vec3 normal) {
-    hit_vec3 local = hit_unrotate(box->rotation, normal), size = hit_abs(local);
-    int axis = size.x > 0.5 ? 0 : size.y > 0.5 ? 1 : 2;
-    return 2 * axis + (hit_axis(local, axis) < 0);
-}
-
-static bool same_point(hit_vec3 a, hit_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
-
 static inline panel face_panel(const hit_faces *faces, hit_screen_id id) {
     static const uint8_t before[] = {2, 0, 1}, after[] = {1, 2, 0};
     const hit_face *face = &faces->items[id >> INDEX_SHIFT];
@@ -80,7 +72,7 @@ static hit_screen_id quad_from(const hit_faces *faces, uint32_t first) {
     uint32_t shared = 0, ours_alone = 3, theirs_alone = 3;
     for (uint32_t i = 0; i < 3; i++) {
         for (uint32_t j = 0; j < 3; j++) {
-            if (!same_point(faces->vertices[ours[i]], faces->vertices[theirs[j]])) continue;
+            if (!hit_same_point(faces->vertices[ours[i]], faces->vertices[theirs[j]])) continue;
             shared++;
             ours_alone -= i;
             theirs_alone -= j;
@@ -97,6 +89,11 @@ hit_screen hit_level_screen(const hit_level *level, hit_screen_id id, hit_vec3 o
                      ? box_side(&level->contents.colliders[id >> INDEX_SHIFT].shape.box, (int)(id & 7))
                      : face_panel(&level->faces, id);
     return screen_of(&flat, origin);
+}
+
+hit_facet_id hit_screen_facet(const hit_level *level, hit_screen_id id) {
+    if ((id & KIND_MASK) == BOX_SIDE) return hit_facet_of_side(level, id >> INDEX_SHIFT, (int)(id & 7));
+    return id ? hit_facet_of_face(id >> INDEX_SHIFT) : 0;
 }
 
 static panel square(hit_vec3 center, hit_vec3 to_corner, hit_vec3 normal) {
@@ -139,7 +136,7 @@ static void try_solid(hit_search *search, int32_t collider, const hit_shape *sol
     if (!blocker->has_screen) return;
     panel flat;
     if (solid->kind == HIT_BOX) {
-        int side = side_facing(&solid->box, entry.normal);
+        int side = hit_box_side_facing(&solid->box, entry.normal);
         flat = box_side(&solid->box, side);
         bool has_id = collider >= 0 && (uint32_t)collider <= UINT32_MAX >> INDEX_SHIFT;
         if (has_id) blocker->id = (uint32_t)collider << INDEX_SHIFT | BOX_SIDE | (uint32_t)side;
@@ -174,15 +171,20 @@ static void try_entity(hit_search *search, hit_motion motion) {
 
 bool hit_find_blocker(const hit_scene *scene, hit_vec3 from, hit_vec3 to, const hit_filter *filter, hit_vec3 origin,
                       hit_blocker *blocker) {
+    static const hit_filter level_only = {HIT_LAYER_SIGHT};
     hit_sight_line sight = {hit_line_towards(from, to), hit_distance(from, to)};
-    blocker_search search = {
-        {{sight.line, hit_splat(0), sight.length}, scene, filter, try_solid, try_triangle, try_entity},
-        sight,
-        origin,
-        blocker};
+    blocker_search search = {{{sight.line, hit_splat(0), sight.length},
+                              scene,
+                              filter ? filter : &level_only,
+                              try_solid,
+                              try_triangle,
+                              try_entity},
+                             sight,
+                             origin,
+                             blocker};
     blocker->id = 0;
     blocker->buried = false;
     hit_search_level(&search.search);
-    if (!hit_search_stopped(&search.search)) hit_search_entities(&search.search);
+    if (filter && !hit_search_stopped(&search.search)) hit_search_entities(&search.search);
     return hit_search_stopped(&search.search);
 }

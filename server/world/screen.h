@@ -1,8 +1,7 @@
 // Screens: flat, convex pieces of what blocks sight. One that covers a view proves it blocked, with no more rays.
 #pragma once
 
-#include "geometry/quad.h"
-#include "world/query.h"
+#include "world/facets.h"
 
 // Its points are from an origin near it, so that floats are fine enough.
 typedef struct hit_screen {
@@ -20,8 +19,11 @@ typedef struct hit_blocker {
     bool buried; // the line starts inside it
 } hit_blocker;
 
-// As hit_sees_point, the other way about, and saying what blocks.
+// As hit_sees_point, the other way about, and saying what blocks. With no `filter`, only the level does.
 bool hit_find_blocker(const hit_scene *scene, hit_vec3 from, hit_vec3 to, const hit_filter *filter, hit_vec3 origin,
                       hit_blocker *blocker);
 
 hit_screen hit_level_screen(const hit_level *level, hit_screen_id id, hit_vec3 origin);
+
+// One of the facets that it is made of, or 0 for no screen.
+hit_facet_id hit_screen_facet(const hit_level *level, hit_screen_id id);

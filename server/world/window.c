@@ -9,14 +9,6 @@
 
 static const hit_int_quad lanes = {0, 1, 2, 3};
 
-static inline float dot(hit_quad a, hit_quad b) {
-    hit_quad products = a * b;
-    return products[0] + products[1] + products[2];
-}
-
-static inline hit_quad dot_each(hit_quad x, hit_quad y, hit_quad z, hit_quad v) {
-    return x * v[0] + y * v[1] + z * v[2];
-}
 static inline hit_quad next_lanes(hit_quad q) { return __builtin_shufflevector(q, q, 1, 2, 3, 0); }
 
 static int points_across(double half) { return (int)hit_min(half * (2 / SPACING) + 2, HIT_WINDOW_POINTS); }
@@ -34,6 +26,11 @@ bool hit_window_open(hit_window *window, hit_vec3 eye, hit_vec3 center, hit_vec3
     window->ahead = q_of(hit_scale(ahead, hit_max(depth, LEAST_DEPTH)));
     window->right = q_of(hit_scale(right, width));
     window->up = q_of(hit_scale(up, height));
+    window->shaft = (hit_shaft){window->eye,
+                                {q_of(right), q_of(up), q_of(ahead)},
+                                (float)depth,
+                                .far_width = (float)width,
+                                .far_height = (float)height};
     window->columns = points_across(width);
     window->rows = points_across(height);
     window->shadow_count = 0;
@@ -95,20 +92,20 @@ static hit_cover close_shaded(hit_window *window, const hit_shadow *shadow, cons
 // A point is hidden if it is within the planes from the eye to the screen's edges, and beyond the screen's own.
 hit_cover hit_window_draw(hit_window *window, const hit_screen *screen) {
     hit_quad x = screen->x - window->eye[0], y = screen->y - window->eye[1], z = screen->z - window->eye[2];
-    float height = dot(screen->normal, (hit_quad){x[0], y[0], z[0]}), winding = copysignf(1, height);
+    float height = q_dot(screen->normal, (hit_quad){x[0], y[0], z[0]}), winding = copysignf(1, height);
     // Crossing with the edges, and not with the next corners, spares a small, far screen the loss of its digits.
     hit_quad along_x = (next_lanes(x) - x) * winding, along_y = (next_lanes(y) - y) * winding;
     hit_quad along_z = (next_lanes(z) - z) * winding;
     hit_quad in_x = y * along_z - z * along_y, in_y = z * along_x - x * along_z, in_z = x * along_y - y * along_x;
-    hit_shadow shadow = {dot_each(in_x, in_y, in_z, window->ahead), dot_each(in_x, in_y, in_z, window->right),
-                         dot_each(in_x, in_y, in_z, window->up)};
+    hit_shadow shadow = {q_dot_each(in_x, in_y, in_z, window->ahead), q_dot_each(in_x, in_y, in_z, window->right),
+                         q_dot_each(in_x, in_y, in_z, window->up)};
     hit_quad spread = q_abs(shadow.per_x) + q_abs(shadow.per_y);
     if (q_any(shadow.base < -spread)) return HIT_COVERS_NOTHING;
-    if (height * height <= HIT_SLACK * HIT_SLACK * dot(screen->normal, screen->normal)) return HIT_COVERS_NOTHING;
+    if (height * height <= HIT_SLACK * HIT_SLACK * q_dot(screen->normal, screen->normal)) return HIT_COVERS_NOTHING;
 
     hit_quad normal = screen->normal * winding;
-    float base = dot(normal, window->ahead) - fabsf(height);
-    float per_x = dot(normal, window->right), per_y = dot(normal, window->up);
+    float base = q_dot(normal, window->ahead) - fabsf(height);
+    float per_x = q_dot(normal, window->right), per_y = q_dot(normal, window->up);
     if (base < fabsf(per_x) + fabsf(per_y))
         return close_shaded(window, &shadow, &(hit_shadow){q_splat(base), q_splat(per_x), q_splat(per_y)});
     if (!q_any(shadow.base < spread)) return HIT_COVERS_ALL;
@@ -135,7 +132,7 @@ bool hit_window_take(hit_window *window, hit_vec3 *point) {
 }
 
 static hit_quad own_axis(const hit_pose *pose, hit_quad axis) {
-    return q_of(hit_unrotate(pose->rotation, q_vec(axis / dot(axis, axis))));
+    return q_of(hit_unrotate(pose->rotation, q_vec(axis / q_dot(axis, axis))));
 }
 
 uint64_t hit_window_open_centers(const hit_window *window, const hit_body *body, const hit_pose *pose) {
@@ -146,7 +143,7 @@ uint64_t hit_window_open_centers(const hit_window *window, const hit_body *body,
     uint64_t open = 0;
     for (size_t i = 0; i < body->def.hitbox_count; i++) {
         hit_quad way = q_of(hit_kept(body)->spheres[i].center) - eye;
-        float depth = dot(way, ahead), x = dot(way, right), y = dot(way, up);
+        float depth = q_dot(way, ahead), x = q_dot(way, right), y = q_dot(way, up);
         bool hidden = false;
         for (const hit_shadow *shadow = window->shadows; shadow < window->shadows + window->shadow_count; shadow++)
             hidden |= !q_any(shadow->base * depth + shadow->per_x * x + shadow->per_y * y < 0);

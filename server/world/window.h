@@ -4,6 +4,7 @@
 
 #include "world/entity.h"
 #include "world/screen.h"
+#include "world/shaft.h"
 
 enum { HIT_WINDOW_POINTS = 28, HIT_KEPT_SHADOWS = 8 };
 
@@ -16,6 +17,7 @@ typedef struct hit_shadow {
 typedef struct hit_window {
     hit_quad eye;
     hit_quad ahead, right, up; // from the eye to its middle, and from there to its sides
+    hit_shaft shaft;           // from the eye to it
     int columns, rows;
     hit_int_quad open[HIT_WINDOW_POINTS / 4]; // a lane for each column, and a bit for each row
     hit_shadow shadows[HIT_KEPT_SHADOWS];     // of screens that are wholly before it

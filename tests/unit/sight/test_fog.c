@@ -1,7 +1,7 @@
 #include "stage.h"
 
+#include "match/movers.h"
 #include "support/runners.h"
-#include "world/glimpse.h"
 
 #define ORIGIN hit_vec(0, 0, 0)
 
@@ -9,7 +9,8 @@ static bool glimpses(stage *set, hit_vec3 eye, int32_t slot, hit_screens *screen
     hit_scene scene = hit_world_scene(set->world, HIT_PRESENT);
     hit_entity entity = hit_entity_in(set->world, slot);
     hit_figure figure = hit_figure_of(&entity);
-    return hit_glimpses(&(hit_glimpse){&scene, .eye = eye, .figure = &figure, .screens = screens});
+    hit_shelters shelters = {0};
+    return hit_glimpses(&(hit_glimpse){&scene, .eye = eye, .figure = &figure, .screens = screens, &shelters});
 }
 
 // A wall across Z, with a square hole; or a slit, if `length` is long.
@@ -60,10 +61,13 @@ static void a_wall_that_hid_it_before_hides_it_with_no_ray(void **state) {
     hit_entity entity = hit_entity_in(set->world, stage_spawn(set, 1, ball_at(ORIGIN, 1), hit_vec(0, 0, 20), 2));
     hit_scene scene = hit_world_scene(set->world, HIT_PRESENT);
     hit_figure figure = hit_figure_of(&entity);
-    hit_glimpse glimpse = {.scene = &scene, .eye_drift = {2, 0, 0}, .figure = &figure, .screens = &(hit_screens){{0}}};
+    hit_screens screens = {0};
+    hit_shelters shelters = {0};
+    hit_glimpse glimpse = {.scene = &scene, .eye_drift = {2, 0, 0}, .figure = &figure, .screens = &screens, &shelters};
     assert_false(hit_glimpses(&glimpse));
+    assert_int_equal(glimpse.rays, 2); // one for each moment
     assert_false(hit_glimpses(&glimpse));
-    assert_int_equal(glimpse.rays, 1);
+    assert_int_equal(glimpse.rays, 2);
     stage_strike(set);
 }
 
@@ -81,6 +85,96 @@ static void build_rooms(stage *set, test_random *random) {
     for (int i = 0; i < 80; i++)
         stage_add_anything(set, random, random_in_box(random, hit_vec(30, 1, 30), hit_vec(29, 1, 29)), 2.5);
     stage_open(set);
+}
+
+static hit_vec3 point_in_drum(test_random *random, const hit_drum *drum) {
+    double angle = random_between(random, -M_PI, M_PI), height = hit_clamp(random_between(random, -2, 2), -1, 1);
+    return hit_add(q_vec(drum->center),
+                   hit_vec(drum->radius * sin(angle), drum->half * height, drum->radius * cos(angle)));
+}
+
+static void no_line_gets_past_a_shelter(void **state) {
+    stage *set = *state;
+    test_random random = {3};
+    build_rooms(set, &random);
+    hit_scene scene = hit_world_scene(set->world, HIT_PRESENT);
+    const hit_quad still = {0};
+    int sheltered = 0;
+    for (int pair = 0; pair < 3000; pair++) {
+        hit_vec3 eye = random_in_box(&random, hit_vec(30, 2, 30), hit_vec(29, 1.5, 29));
+        hit_vec3 center = random_in_box(&random, hit_vec(eye.x, 2, eye.z), hit_vec(15, 1.5, 15));
+        hit_drum drum = {q_of(center), (float)random_between(&random, 0.1, 1), (float)random_between(&random, 0.1, 1)};
+        hit_sight_lines lines = hit_sight_lines_of(q_of(eye), still, &drum, still);
+        hit_shelters shelters = {0};
+        hit_shelters_mend(&shelters, &scene, &lines, 0,
+                          &(hit_outlook){q_of(random_in_ball(&random, ORIGIN, 8)), still, true});
+        for (int move = 0; move < 20; move++) {
+            hit_quad moved = q_of(random_in_box(&random, eye, hit_vec(2, 0.5, 2)));
+            drum.center = q_of(random_in_box(&random, center, hit_vec(2, 0.5, 2)));
+            lines = hit_sight_lines_of(moved, still, &drum, still);
+            if (!hit_sheltered(&shelters, &lines)) continue;
+            sheltered++;
+            for (int ray = 0; ray < 8; ray++)
+                if (hit_sees_point(&scene, q_vec(moved), point_in_drum(&random, &drum), &(hit_filter){HIT_LAYER_SIGHT}))
+                    fail_msg("pair %d", pair);
+        }
+    }
+    assert_in_range(sheltered, 5000, 50000);
+    stage_strike(set);
+}
+
+// With nothing remembered.
+static bool looks_afresh(const hit_match *match, const hit_player *player, int32_t slot) {
+    hit_scene scene = hit_world_scene(match->world, HIT_PRESENT);
+    hit_mover self = hit_mover_ahead(match, player->slot, 0), enemy = hit_mover_ahead(match, slot, 0);
+    for (int cameras = 0; cameras <= (player->camera.y > 0); cameras++) {
+        hit_screens screens = {0};
+        hit_shelters shelters = {0};
+        hit_glimpse glimpse = {&scene,
+                               player->id,
+                               hit_along(hit_player_eye(match, player), player->camera, cameras),
+                               hit_mover_drift(&self, 0.15),
+                               &enemy.figure,
+                               hit_mover_drift(&enemy, 0.15),
+                               &screens,
+                               &shelters};
+        if (hit_glimpses(&glimpse)) return true;
+    }
+    return false;
+}
+
+// A wall that slides to and fro must be seen where it was, by a look that is put off.
+static void a_crowd_knows_what_fresh_looks_at_each_snapshot_would_show(void **state) {
+    enum { PLAYERS = 24, RECHECK = 7, HOLD = 25 }; // those two are ticks
+    stage *set = *state;
+    test_random random = {4};
+    build_rooms(set, &random);
+    hit_vec3 places[PLAYERS];
+    for (size_t i = 0; i < PLAYERS; i++) places[i] = random_in_box(&random, hit_vec(24, 0.5, 24), hit_vec(16, 0, 16));
+    test_runners *runners = test_runners_create(hit_world_settings(set->world), places, PLAYERS, 2);
+    hit_match *match = &runners->match;
+    for (size_t i = 0; i < PLAYERS; i += 4) runners->items[i].member->player->camera = hit_vec(1, 0.5, 0);
+    hit_hitbox panel = {box_between(hit_vec(-6, 0, 0), hit_vec(6, 5, 0.2))};
+    hit_actor_def wall = {.layers = HIT_LAYER_SIGHT, .pose = {ORIGIN, HIT_NO_ROTATION}, .hitboxes = {&panel, 1}};
+    int32_t wall_slot = HIT_NO_SLOT;
+    int seen[PLAYERS][PLAYERS] = {0};
+    for (int tick = 1; tick <= 150; tick++) {
+        if (tick == 80) wall_slot = hit_actor_spawn(match, &wall, &(hit_error){0});
+        if (tick >= 80) hit_actor_place(match, wall_slot, hit_vec(24 + 12 * sin(tick / 2.0), 0, 18), NULL);
+        test_runners_run(runners);
+        hit_match_step(match);
+        for (int pair = 0; pair < PLAYERS * PLAYERS && tick % 3 == 0; pair++) {
+            const hit_member *viewer = runners->items[pair / PLAYERS].member;
+            int32_t slot = runners->items[pair % PLAYERS].member->player->slot;
+            int *last = &seen[pair / PLAYERS][pair % PLAYERS];
+            if ((!*last || tick - *last >= RECHECK) && looks_afresh(match, viewer->player, slot)) *last = tick;
+            bool known = *(const uint64_t *)viewer->introduced.bytes >> slot & 1;
+            if (slot != viewer->player->slot && known != (*last && tick - *last < HOLD))
+                fail_msg("pair %d at tick %d", pair, tick);
+        }
+    }
+    test_runners_destroy(runners);
+    stage_strike(set);
 }
 
 static void hold_to_both_promises(stage *set, uint64_t seed, size_t players, double share) {
@@ -114,6 +208,8 @@ int main(void) {
         cmocka_unit_test_prestate(any_part_shows_through_a_gap_of_20_cm, &set),
         cmocka_unit_test_prestate(every_centre_shows_through_a_pinhole, &set),
         cmocka_unit_test_prestate(a_wall_that_hid_it_before_hides_it_with_no_ray, &set),
+        cmocka_unit_test_prestate(no_line_gets_past_a_shelter, &set),
+        cmocka_unit_test_prestate(a_crowd_knows_what_fresh_looks_at_each_snapshot_would_show, &set),
         cmocka_unit_test_prestate(fog_is_safe_both_ways, &set),
         cmocka_unit_test_prestate(so_is_a_crowds, &set),
     };

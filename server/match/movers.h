@@ -1,0 +1,44 @@
+// Bodies as they stand and move, made ready for fog of war to look at and from.
+#pragma once
+
+#include "match/actors.h"
+#include "world/glimpse.h"
+
+typedef struct hit_mover {
+    hit_figure figure;
+    hit_vec3 velocity;  // its mean of the last 0.1 s
+    hit_vec3 pace;      // in a forecast, the velocity that it is taken to keep
+    float longest_lead; // seconds in which it drifts as far as the protocol looks
+    hit_team team;
+    int64_t since; // it has not jumped since the tick before this
+    int32_t slot;
+} hit_mover;
+
+// Every living body at one tick. Their figures last while the history has that tick.
+typedef struct hit_survey {
+    hit_buffer movers;
+    bool has_blockers; // entities that block sight
+} hit_survey;
+
+static inline int64_t hit_steady_since(const hit_actor *actor) {
+    return actor->born > actor->jumped ? actor->born : actor->jumped;
+}
+
+// As it will be so many ticks from now, if it keeps its pace.
+hit_mover hit_mover_ahead(const hit_match *match, int32_t slot, int64_t ticks);
+
+// How far it is taken to go in so many seconds.
+hit_vec3 hit_mover_drift(const hit_mover *mover, double seconds);
+
+// The same, more quickly and to a float's precision.
+static inline hit_quad hit_mover_rough_drift(const hit_mover *mover, float seconds) {
+    return q_of(mover->velocity) * (seconds < mover->longest_lead ? seconds : mover->longest_lead);
+}
+
+// With `ticks` above 0 it is a forecast. Its buffer has failed if memory ran out.
+void hit_survey_take(hit_survey *survey, const hit_match *match, int64_t ticks);
+
+static inline size_t hit_survey_count(const hit_survey *survey) { return survey->movers.size / sizeof(hit_mover); }
+static inline const hit_mover *hit_survey_at(const hit_survey *survey, size_t index) {
+    return (const hit_mover *)survey->movers.bytes + index;
+}

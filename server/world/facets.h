@@ -1,0 +1,40 @@
+// The level's surface as triangles that know their neighbours: its faces, and then two for each side of each box.
+// Each is worked out when first asked for, and kept with the level, so only its holders' thread may ask.
+#pragma once
+
+#include "geometry/quad.h"
+#include "world/query.h"
+
+typedef uint32_t hit_facet_id; // 0 names none
+
+static inline hit_facet_id hit_facet_of_face(uint32_t face) { return face + 1; }
+
+// A box's sides are +X, -X, +Y, -Y, +Z and -Z, in its own space.
+int hit_box_side_facing(const hit_box *box, hit_vec3 normal);
+hit_facet_id hit_facet_of_side(const hit_level *level, size_t collider, int side);
+
+typedef struct hit_facet {
+    hit_quad x, y, z;           // a lane for each corner, and the first again
+    hit_facet_id neighbours[3]; // across the edge that starts at each corner
+    bool placed;                // whether the corners have been worked out
+    uint8_t linked;             // the same, a bit for each neighbour
+    uint8_t mark;               // for whoever is going over the surface
+} hit_facet;
+
+// A table that knows nothing yet, and takes up memory only as it learns. NULL for want of memory.
+hit_facet *hit_facets_create(const hit_level *level);
+
+void hit_facet_place(const hit_level *level, hit_facet_id id);
+
+// Finds the facet that blocks sight and carries the surface on across an edge, if there is one. That is mutual.
+void hit_facet_link(const hit_scene *scene, hit_facet_id id, int edge);
+
+enum { HIT_MOST_CROSSINGS = 8 };
+
+typedef struct hit_crossings {
+    hit_facet_id ids[HIT_MOST_CROSSINGS];
+    size_t count;
+} hit_crossings;
+
+// The first few facets that block sight and lie on a line, or close by it.
+hit_crossings hit_facets_between(const hit_scene *scene, hit_vec3 from, hit_vec3 to);
