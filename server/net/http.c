@@ -6,6 +6,7 @@
 #include "net/tls.h"
 #include "protocol/reader.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -16,15 +17,18 @@ enum {
     HEADER_BYTES = 16 << 10, // a browser sends the cookies of everything on localhost
     READ_SIZE = 16 << 10,
     SWEEP_MS = 250,
+    HANDSHAKE_ROOM = HIT_PORCH_ROOM / 2,
+    ON_PORCH = 1 << 1, // a reason not to read that libwebsockets has no use for
 };
 
 typedef struct hit_http_connection {
-    hit_websocket websocket;
+    hit_websocket websocket; // with no `wsi` until something has come
+    hit_http *http;
+    int socket;
     LIST_ENTRY(hit_http_connection) all;
     bool is_websocket;
     double deadline; // for its request, and for each piece of the answer
     hit_bytes unsent;
-    hit_handshake handshake;
 } connection;
 
 typedef struct header {
@@ -95,11 +99,18 @@ static int answer(hit_http *http, connection *self, struct lws *wsi, bool is_upg
 
 static void forget(hit_http *http, connection *self) {
     hit_link_close(&self->websocket.link);
-    hit_handshake_forget(&self->handshake);
-    lws_set_opaque_user_data(self->websocket.wsi, NULL);
+    hit_porch_leave(&http->porch, self->socket, self);
+    if (self->websocket.wsi) lws_set_opaque_user_data(self->websocket.wsi, NULL);
     http->requests -= !self->is_websocket;
     LIST_REMOVE(self, all);
     free(self);
+}
+
+// libwebsockets closes the sockets that it has been given.
+static void abandon(hit_http *http, connection *self) {
+    int socket = self->websocket.wsi ? -1 : self->socket;
+    forget(http, self);
+    if (socket >= 0) close(socket);
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *bytes, size_t size) {
@@ -137,6 +148,8 @@ static void sweep(uv_timer_t *timer) {
         if (self->is_websocket) {
             hit_websocket_audit(&self->websocket);
             hit_websocket_ping_if_due(&self->websocket, now);
+        } else if (now > self->deadline && !self->websocket.wsi) {
+            abandon(http, self);
         } else if (now > self->deadline) {
             self->deadline = INFINITY;
             hit_wsi_close(self->websocket.wsi);
@@ -153,25 +166,51 @@ static void refuse(void *context, int socket, const hit_address *peer, const hit
     dprintf(socket, "HTTP/1.1 503 \r\nconnection: close\r\n\r\n%s\n", error->text);
 }
 
+static void adopt(hit_http *http, connection *self) {
+    self->websocket.wsi = lws_adopt_socket_vhost(http->vhost, self->socket); // which closes the socket if it fails
+    if (self->websocket.wsi) {
+        lws_set_opaque_user_data(self->websocket.wsi, self);
+    } else {
+        forget(http, self);
+    }
+}
+
+static int let_in(void *guest) {
+    connection *self = guest;
+    int room = self->http->tls && !self->is_websocket ? HANDSHAKE_ROOM : 0;
+    if (self->websocket.wsi) {
+        lws_rx_flow_control(self->websocket.wsi, LWS_RXFLOW_REASON_APPLIES_ENABLE | ON_PORCH);
+    } else {
+        adopt(self->http, self);
+    }
+    return room;
+}
+
+static void let_out(void *guest) {
+    connection *self = guest;
+    hit_websocket *websocket = &self->websocket;
+    if (websocket->link.client && !hit_link_is_stranger(&websocket->link)) {
+        hit_porch_leave(&self->http->porch, self->socket, self);
+    } else if (websocket->wsi) {
+        hit_websocket_audit(websocket);
+        lws_rx_flow_control(websocket->wsi, LWS_RXFLOW_REASON_APPLIES_DISABLE | ON_PORCH);
+    }
+}
+
 static void accept_connection(void *context, int socket, const hit_address *peer) {
     hit_http *http = context;
     connection *self = http->requests < MOST_REQUESTS ? malloc(sizeof *self) : NULL;
-    if (!self) {
+    if (!self || !hit_porch_enter(&http->porch, socket, self)) {
         hit_error error;
         hit_fail(&error, HIT_FULL, "connections: the limit is %d unfinished HTTP requests", MOST_REQUESTS);
         if (http->requests < MOST_REQUESTS) hit_fail_no_memory(&error);
         refuse(http, socket, peer, &error);
         close(socket);
-        return;
-    }
-    struct lws *wsi = lws_adopt_socket_vhost(http->vhost, socket); // which closes the socket if it fails
-    if (!wsi) {
         free(self);
         return;
     }
-    *self = (connection){{{http->hub, "ws", *peer}, wsi, http->frame}, .deadline = hit_now() + REQUEST_SECONDS};
-    lws_set_opaque_user_data(wsi, self);
-    if (http->tls) hit_handshake_begin(&self->handshake, &http->handshakes, wsi);
+    *self = (connection){
+        {{http->hub, "ws", *peer}, .frame = http->frame}, http, socket, .deadline = hit_now() + REQUEST_SECONDS};
     LIST_INSERT_HEAD(&http->connections, self, all);
     http->requests++;
     if (!uv_is_active((uv_handle_t *)&http->timer)) uv_timer_start(&http->timer, sweep, SWEEP_MS, SWEEP_MS);
@@ -206,7 +245,8 @@ bool hit_http_start(hit_http *http, hit_hub *hub, const hit_http_def *def, hit_e
     if (!create_context(http, def->identity != NULL))
         return hit_fail(error, HIT_FULL, "libwebsockets could not start: it needs its plugin for libuv");
     if (def->identity) hit_tls_configure(http->tls, def->identity);
-    if (http->tls) hit_handshakes_start(&http->handshakes, hub->loop, http->tls);
+    if (!hit_porch_start(&http->porch, hub->loop, (hit_porch_host){let_in, let_out}))
+        return hit_fail(error, HIT_FULL, "cannot watch its connections: %s", strerror(errno));
     http->listener = (hit_listener){http, accept_connection, refuse};
     return hit_listener_start(&http->listener, hub->loop, &def->address, error);
 }
@@ -215,11 +255,11 @@ bool hit_http_start(hit_http *http, hit_hub *hub, const hit_http_def *def, hit_e
 void hit_http_stop(hit_http *http) {
     hit_listener_stop(&http->listener);
     hit_handle_close(&http->timer);
-    hit_handshakes_stop(&http->handshakes);
     for (connection *self = LIST_FIRST(&http->connections), *next; self; self = next) {
         next = LIST_NEXT(self, all);
-        forget(http, self);
+        abandon(http, self);
     }
+    hit_porch_stop(&http->porch);
     lws_context_destroy(http->context);
 }
 

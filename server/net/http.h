@@ -1,8 +1,8 @@
 // An HTTP port, by libwebsockets on our loop. A connection gets one answer, or becomes a WebSocket.
 #pragma once
 
-#include "net/handshakes.h"
 #include "net/listener.h"
+#include "net/porch.h"
 #include "net/routes.h"
 #include "net/websocket.h"
 
@@ -19,7 +19,7 @@ typedef struct hit_http {
     struct lws_context *context;
     struct lws_vhost *vhost;
     SSL_CTX *tls; // the vhost's
-    hit_handshakes handshakes;
+    hit_porch porch;
     LIST_HEAD(, hit_http_connection) connections;
     size_t requests; // connections that are not WebSockets
     uv_timer_t timer;

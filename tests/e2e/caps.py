@@ -2,6 +2,7 @@
 
 import re
 import resource
+import socket
 import tempfile
 from pathlib import Path
 
@@ -42,12 +43,13 @@ class Capped(Server):
 
     def check_unsent_output(self, host, deaf, mebibytes):
         """`deaf`, which hears what `host` sends, may leave nearly that much unread, but not much more."""
+        deaf.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 128 << 10)  # or the kernel would let it grow
         data = bytes(15_000)
         count = mebibytes * MIB // (len(data) + 64)
         repeat(host, count, "send", data=data)
         host.call("ping")
         assert len(deaf.take("message")) == count
-        repeat(host, count + 16 * MIB // len(data), "send", data=data)  # the kernel's buffers take some
+        repeat(host, count + 2 * MIB // len(data), "send", data=data)  # the kernel's buffers take some
         eventually(lambda: self.has_logged(f"its unsent output passed the limit of {mebibytes} MiB"))
         assert deaf.is_closed()
 

@@ -40,7 +40,8 @@ def measure(abuse):
 
 def print_row(name, transport, ticks, quiet):
     kept = ticks["ticks"] / (ticks["uptime"] * WORLDS * TICK_RATE)
-    print(f"| {name} | {transport} | {p99(ticks['tick_ms']):.3f} | {p99(ticks['tick_ms']) / p99(quiet['tick_ms']):.1f}× "
+    tick = p99(ticks["tick_ms"])
+    print(f"| {name} | {transport} | {tick:.3f} | {tick / p99(quiet['tick_ms']):.1f}× "
           f"| {kept:.0%} | {ticks['late_ticks']} | {p99(ticks['delay_ms']):.1f} | {ticks['delay_ms'][-1]:.1f} "
           f"| {ticks['verdict_ms']['p99']:.1f} | {ticks['cpu_seconds'] / ticks['uptime']:.2f} |", flush=True)
 
