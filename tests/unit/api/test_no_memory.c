@@ -85,10 +85,12 @@ static void a_splash_reaches_everyone_without_memory(void **state) {
     assert_true(splashes > 0);
 }
 
-static void a_good_token_is_never_called_bad(void **state) {
+#define NAME "a name longer than the lexer's buffer"
+
+static void a_good_token_is_never_misread(void **state) {
     (void)state;
     hit_buffer secret = {"thirty-two bytes make one secret", HIT_MIN_SECRET}, token = {0};
-    hit_claims claims = {"ada", .exp = 100};
+    hit_claims claims = {NAME, .exp = 100};
     hit_error error;
     assert_true(hit_token_sign(&claims, &secret, &token, &error));
     int nth = 0;
@@ -97,6 +99,7 @@ static void a_good_token_is_never_called_bad(void **state) {
         bool valid = hit_token_verify(token.bytes, token.size, &secret, 0, &claims, &error);
         failed = faults_disarm() > 0;
         assert_true(valid || (failed && error.code == HIT_FULL));
+        if (valid) assert_string_equal(claims.sub, NAME);
     }
     assert_true(nth > 10);
     hit_buffer_free(&token);
@@ -107,7 +110,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(a_shot_is_refused_or_else_right_and_is_kept_whole_or_not_at_all),
         RIG_TEST(a_splash_reaches_everyone_without_memory),
-        cmocka_unit_test(a_good_token_is_never_called_bad),
+        cmocka_unit_test(a_good_token_is_never_misread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
