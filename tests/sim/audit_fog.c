@@ -141,7 +141,9 @@ void fog_judge_event(sim *self, sim_client *client, const msgpack_object *name, 
         judge(&player, get_id(event, "target"), "a lock");
         if (is_walled_off(&player, (hit_bounds){from, from})) judge(&player, shooter, "launched");
     } else if (is_text(name, "expired") && (size_t)flight < player.watch->flight_count) {
-        judge(&player, player.watch->flights[flight].target, "the end of a lock");
+        hit_vec3 end = vector_at(get(event, "point"), 0);
+        if (is_walled_off(&player, (hit_bounds){end, end}))
+            judge(&player, player.watch->flights[flight].target, "the end of a lock");
     }
 }
 

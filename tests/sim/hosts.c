@@ -51,7 +51,8 @@ static void update(errand *job) {
         job->call.heals = job->subject.id;
     }
     if (sim_chance(self, 0.3)) {
-        put_vector(job->fields, "position", stage_place(&self->random));
+        job->call.placed = (sim_seen){job->subject.id, stage_place(&self->random)};
+        put_vector(job->fields, "position", job->call.placed.position);
         put_flag(job->fields, "teleport", sim_chance(self, 0.7));
     }
     if (sim_chance(self, 0.15)) put_hitboxes(job->fields, false);
@@ -60,14 +61,15 @@ static void update(errand *job) {
 }
 
 static void move(errand *job) {
+    sim *self = job->sim;
+    int32_t id = job->subject.id;
+    hit_vec3 to = random_in_box(&self->random, job->subject.position, hit_vec(0.3, 0, 0.3));
+    hit_quat turn = random_yaw(&self->random);
     hit_buffer *out = put(job->fields, "poses");
-    hit_pack_array(out, 2);
-    for (int i = 0; i < 2; i++) {
-        sim_seen who = i ? job->other : job->subject;
-        hit_vec3 to = random_in_box(&job->sim->random, who.position, hit_vec(0.3, 0, 0.3));
-        hit_quat turn = random_yaw(&job->sim->random);
-        hit_pack_doubles(out, (const double[]){who.id, to.x, to.y, to.z, turn.x, turn.y, turn.z, turn.w}, i ? 8 : 4);
-    }
+    hit_pack_array(out, 1);
+    hit_pack_doubles(out, (const double[]){id, to.x, to.y, to.z, turn.x, turn.y, turn.z, turn.w},
+                     sim_chance(self, 0.5) ? 8 : 4);
+    job->call.placed = (sim_seen){id, to};
 }
 
 static void name_subject(errand *job) { put_number(job->fields, "id", job->subject.id); }
@@ -202,7 +204,7 @@ static void do_chore(sim *self, sim_client *client, size_t world) {
     chore->write(&job);
     // A field that is wrong comes last, after all that is right has been read.
     if (sim_chance(self, 0.02)) put_number(job.fields, "colour", 1);
-    job.call.is_notification = !job.call.heals && sim_chance(self, 0.2);
+    job.call.is_notification = !job.call.heals && !job.call.placed.id && sim_chance(self, 0.2);
     network_send(self, client, job.call);
 }
 

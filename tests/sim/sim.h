@@ -19,6 +19,11 @@ extern const char *const sim_world_names[SIM_WORLDS];
 // The witness is the auditors' own host. It has a perfect network, and only listens.
 typedef enum sim_kind { SIM_WITNESS, SIM_HOST, SIM_SPECTATOR, SIM_PLAYER, SIM_CHEAT, SIM_VANDAL } sim_kind;
 
+typedef struct sim_seen {
+    int32_t id;
+    hit_vec3 position;
+} sim_seen;
+
 // What the auditors must know of a call.
 typedef struct sim_call {
     const char *method;
@@ -26,6 +31,7 @@ typedef struct sim_call {
     bool carries_move; // which is judged on its own, so it may be taken though the call is refused
     int32_t heals;     // the entity whose health it sets, or 0
     int32_t sought;    // the entity that a line of sight is asked to, or 0
+    sim_seen placed;   // the entity that it puts somewhere, or 0
     int64_t id;
 } sim_call;
 
@@ -36,11 +42,6 @@ typedef struct sim_parcel {
     int messages; // that end in it
     bool is_reliable, carries_move;
 } sim_parcel;
-
-typedef struct sim_seen {
-    int32_t id;
-    hit_vec3 position;
-} sim_seen;
 
 // What a client believes.
 typedef struct sim_mind {
@@ -84,6 +85,7 @@ typedef struct sim_entity {
     bool dead, gone, is_player, is_body;
     hit_team team;
     int64_t turned_at;                      // the entry in which its team or layers last changed
+    int64_t respawned_at;                   // an entry too
     hit_bounds place;                       // of its feet and its camera
     hit_bounds trail[SIM_TRAIL_TICKS];      // a ring: all its places in each tick
     double excused_until[SIM_MOST_CLIENTS]; // the tick up to which each client is taken to see it
@@ -133,7 +135,7 @@ typedef struct sim {
     hit_buffer secret; // or empty
 
     hit_server *server;
-    sim_client clients[SIM_MOST_CLIENTS]; // the first is the witness
+    sim_client clients[SIM_MOST_CLIENTS]; // the witness, then the hosts, then the rest
     sim_job jobs[SIM_MOST_JOBS];
     hit_tape **tapes;
     size_t client_count, job_count, tape_count;

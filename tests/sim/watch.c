@@ -34,6 +34,8 @@ void watches_hear(sim *self, const msgpack_object *name, const msgpack_object *e
         } else if (hit_room_find(self->server, sim_world_names[i]) == watch->room) {
             flights_hear(self, watch, name, event);
             health_hear(self, watch, name, event);
+            sim_entity *revived = is_text(name, "respawned") ? watch_entity(watch, get_id(event, "entity")) : NULL;
+            if (revived) revived->respawned_at = self->entries;
         }
     }
 }
@@ -51,9 +53,23 @@ static void look_at(const sim *self, sim_entity *entity, const hit_entity *found
     entity->place = hit_bounds_between(feet, actor->player ? hit_add(feet, actor->player->camera) : feet);
 }
 
-static void extend_trail(const sim_watch *watch, sim_entity *entity, hit_bounds former) {
+// Wherever it may have been during the latest entry, in which hosts may have placed it more than once.
+static hit_bounds way_of(const sim *self, const sim_entity *entity, hit_bounds former) {
+    hit_bounds way = hit_bounds_join(former, entity->place);
+    bool left_its_spawn = entity->gone;
+    for (const sim_client *host = self->clients + 1; host->kind == SIM_HOST; host++) {
+        for (size_t i = 0; i < host->link.unanswered_count; i++) {
+            sim_seen placed = host->link.unanswered[i].placed;
+            if (placed.id == entity->id) way = hit_bounds_add(way, placed.position);
+            left_its_spawn |= placed.id == entity->id;
+        }
+    }
+    return left_its_spawn && entity->respawned_at == self->entries ? anywhere : way;
+}
+
+static void extend_trail(const sim_watch *watch, sim_entity *entity, hit_bounds way) {
     int64_t ticks = watch->tick - watch->earlier_tick;
-    hit_bounds way = ticks > MOST_TICKS_FOLLOWED ? anywhere : hit_bounds_join(former, entity->place);
+    if (ticks > MOST_TICKS_FOLLOWED) way = anywhere;
     hit_bounds *first = &entity->trail[watch->earlier_tick % SIM_TRAIL_TICKS];
     *first = hit_bounds_join(*first, way);
     for (int64_t i = 0; i < ticks && i < SIM_TRAIL_TICKS; i++) entity->trail[(watch->tick - i) % SIM_TRAIL_TICKS] = way;
@@ -66,7 +82,8 @@ static void add_entity(sim *self, sim_watch *watch, const hit_entity *found, boo
     *entity = (sim_entity){found->body->id, found->body->serial, health_of(actor), found->dead,
                            .is_player = actor->player != NULL};
     look_at(self, entity, found, actor);
-    for (size_t i = 0; i < SIM_TRAIL_TICKS; i++) entity->trail[i] = has_past ? anywhere : entity->place;
+    hit_bounds way = has_past ? anywhere : way_of(self, entity, entity->place);
+    for (size_t i = 0; i < SIM_TRAIL_TICKS; i++) entity->trail[i] = way;
 }
 
 // Those whose serial is higher than any that the watch has.
@@ -93,7 +110,7 @@ static void update(sim *self, sim_watch *watch) {
             health_judge(self, entity, health_of(actor), found.dead);
             look_at(self, entity, &found, actor);
         }
-        extend_trail(watch, entity, former);
+        extend_trail(watch, entity, way_of(self, entity, former));
         if (entity->serial > newest) newest = entity->serial;
     }
     add_newcomers(self, watch, newest, false);
