@@ -70,12 +70,12 @@ static size_t take_turn(hit_client *client) {
     if (client->job && !client->job->waits) hit_call_resume(client);
     hit_client_serve_inbox(client);
     if (!hit_is_trusted(client)) charge(client, server->work);
-    if (!hit_client_wants_input(client)) return server->work;
+    if (!hit_client_wants_input(client)) return TURN_WORK + server->work;
     hit_client_wake(client);
     // Its transport reads again, and is likely to bring as much as the last time.
-    size_t expected = TURN_WORK + client->queued_work;
+    size_t expected = client->queued_work;
     client->queued_work = 0;
-    return server->work + expected;
+    return TURN_WORK + server->work + expected;
 }
 
 void hit_server_give_turns(hit_server *server, size_t ticks_work) {

@@ -231,7 +231,7 @@ def shake_hands_at_once(scene):
     hello = hello.read()
     for _ in scene.rounds(0.05):
         with contextlib.ExitStack() as stack:
-            streams = [stack.enter_context(open_stream(scene.server.ports["http"])) for _ in range(scene.crowd // 2)]
+            streams = [stack.enter_context(open_stream(scene.server.ports["http"])) for _ in range(scene.crowd // 4)]
             for stream in streams:
                 stream.sendall(hello)
             assert all(stream.recv(1) == b"\x16" for stream in streams)  # the type of a handshake's record

@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
 
 from abuses import ABUSES, QUIET
@@ -52,9 +53,15 @@ measure_idleness()
 print("| Beside | Match on | Tick, p99 ms | Of quiet | Ticks kept | Late ticks | Delay, p99 ms | Delay, most ms "
       "| Verdict, p99 ms | Cores |\n" + "|---" * 10 + "|")
 chosen = {name: abuse for name, abuse in ABUSES.items() if any(word in name for word in sys.argv[1:] or [""])}
+failed = []
 for transport in TRANSPORTS:
     if kinds := {name: abuse for name, abuse in chosen.items() if abuse.transport == transport}:
         quiet = measure(QUIET._replace(transport=transport))
         print_row("nothing", transport, quiet, quiet)
         for name, abuse in kinds.items():
-            print_row(name, transport, measure(abuse), quiet)
+            try:
+                print_row(name, transport, measure(abuse), quiet)
+            except (AssertionError, OSError):
+                traceback.print_exc()
+                failed.append(name)
+sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
