@@ -1,6 +1,7 @@
 #include "world/soundness.h"
 
 #include "geometry/polygon.h"
+#include "geometry/simplicity.h"
 #include "geometry/tolerance.h"
 #include "world/level.h"
 
@@ -14,21 +15,16 @@ static bool prism_is_sound(const hit_prism *prism, hit_error *error) {
                         HIT_MAX_PRISM_POINTS);
     if (prism->top <= prism->bottom) return hit_fail(error, HIT_INVALID, "top: must be above bottom");
 
-    hit_edge_span *scratch = malloc(count * sizeof *scratch);
-    if (!scratch) return hit_fail_no_memory(error);
-    size_t edges[2];
-    bool crosses = hit_polygon_crossing(prism->points, count, scratch, edges);
-    hit_point2 place;
-    bool tangled = !crosses && hit_polygon_tangle(prism->points, count, scratch, &place);
-    free(scratch);
-    if (tangled)
+    hit_flaw flaw;
+    if (!hit_polygon_flaw(prism->points, count, &flaw)) return hit_fail_no_memory(error);
+    if (flaw.kind == HIT_TANGLED)
         return hit_fail(error, HIT_INVALID,
                         "points: not a simple polygon, since it crosses itself to go round [%g, %g] twice or backwards",
-                        place.x, place.z);
-    if (crosses)
+                        flaw.place.x, flaw.place.z);
+    if (flaw.kind == HIT_CROSSED)
         return hit_fail(error, HIT_INVALID,
-                        "points: not a simple polygon, since the edges from points %zu and %zu cross", edges[0],
-                        edges[1]);
+                        "points: not a simple polygon, since the edges from points %zu and %zu cross", flaw.edges[0],
+                        flaw.edges[1]);
     if (fabs(hit_polygon_area(prism->points, count)) < HIT_SKIN * HIT_SKIN)
         return hit_fail(error, HIT_INVALID, "points: the polygon has no area");
     return true;
