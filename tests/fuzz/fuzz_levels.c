@@ -1,0 +1,124 @@
+// Levels: the level map, and a file of each format that we read ourselves. Whatever hitd-level packs, hitd must build.
+#include "level_seeds.h"
+#include "stage.h"
+
+#include "levels/doubts.h"
+#include "levels/drawing.h"
+#include "levels/export.h"
+#include "levels/import.h"
+#include "levels/meshes/assimp_read.h"
+#include "levels/report.h"
+
+#include <unistd.h>
+
+static const char *const file_names[LEVEL_FORMS] = {
+    [AS_JSON] = "level.json", [AS_OBJ] = "level.obj", [AS_GLTF] = "level.gltf",
+    [AS_GLB] = "level.glb",   [AS_TMX] = "level.tmx", [AS_GZIPPED_OBJ] = "level.obj.gz"};
+
+static char folder[] = P_tmpdir "/hitd-fuzz-XXXXXX";
+
+// The linker sends the readers' calls through these two.
+const char *__real_hit_source_resolve(hit_draft *draft, const char *referrer, const char *reference);
+const struct aiScene *__real_hit_assimp_read(hit_draft *draft, const char *extension, const hit_memory_file *files,
+                                             size_t file_count);
+
+// No input reaches a file outside the folder.
+const char *__wrap_hit_source_resolve(hit_draft *draft, const char *referrer, const char *reference) {
+    return __real_hit_source_resolve(draft, referrer, *reference == '/' || strstr(reference, "..") ? "no" : reference);
+}
+
+// What assimp gets of an OBJ is of our writing, but of a glTF it gets the file's own words, which would fuzz assimp.
+const struct aiScene *__wrap_hit_assimp_read(hit_draft *draft, const char *extension, const hit_memory_file *files,
+                                             size_t file_count) {
+    if (strcmp(extension, "obj") == 0) return __real_hit_assimp_read(draft, extension, files, file_count);
+    hit_fail(draft->error, HIT_INVALID, "is left to assimp");
+    return NULL;
+}
+
+static void remove_folder(void) { rmdir(folder); }
+
+static char *write_file(const char *name, hit_bytes bytes) {
+    static bool has_folder;
+    if (!has_folder) REQUIRE(mkdtemp(folder) && atexit(remove_folder) == 0);
+    has_folder = true;
+    char *path;
+    REQUIRE(asprintf(&path, "%s/%s", folder, name) > 0);
+    FILE *file = fopen(path, "wb");
+    REQUIRE(file && fwrite(bytes.bytes, 1, bytes.size, file) == bytes.size && fclose(file) == 0);
+    return path;
+}
+
+static void query(const hit_buffer *map) {
+    static hit_buffer script;
+    if (script.size == 0) {
+        stage_pack_script(&script, "[['raycast', {'origin': [0.3, 9, 0.4], 'direction': [0, -1, 0], 'all': true}],"
+                                   "['raycast', {'origin': [-9, 1, 0], 'direction': [9, 0, 1], 'radius': 0.5}],"
+                                   "['visibility', {'origin': [0.5, 0.4, 1.5], 'radius': 20}]]");
+    }
+    stage played;
+    stage_open(&played, map, NULL);
+    stage_play(&played, fuzz_bytes(&script));
+    stage_close(&played);
+}
+
+// A map that is accepted loses nothing when it is written and read again, and can be queried.
+static bool try_map(hit_bytes map, hit_error *error) {
+    hit_level *level = hit_level_map_build(map, HIT_MAX_INLINE_TRIANGLES, error);
+    if (!level) return false;
+    hit_buffer first = {0}, second = {0};
+    hit_arena arena = {0};
+    hit_level_def again;
+    hit_level_map_write(&first, hit_level_contents(level));
+    REQUIRE_OK(hit_level_map_read(fuzz_bytes(&first), HIT_MAX_INLINE_TRIANGLES, &arena, &again, error), error);
+    hit_level_map_write(&second, &again);
+    REQUIRE(fuzz_same_values(fuzz_bytes(&first), fuzz_bytes(&second)));
+    query(&first);
+    hit_arena_free(&arena);
+    hit_buffer_free(&first);
+    hit_buffer_free(&second);
+    hit_level_release(level);
+    return true;
+}
+
+// Runs a writer that must succeed.
+static hit_buffer written(bool (*write)(hit_draft *, FILE *), hit_draft *draft) {
+    hit_buffer output = {0};
+    FILE *out = open_memstream(&output.bytes, &output.size);
+    REQUIRE(out);
+    REQUIRE_OK(write(draft, out), draft->error);
+    REQUIRE(fclose(out) == 0 && output.size > 0);
+    return output;
+}
+
+static void check_draft(hit_draft *draft) {
+    hit_buffer packed = written(hit_write_packed, draft);
+    REQUIRE_OK(try_map(fuzz_bytes(&packed), draft->error), draft->error);
+    REQUIRE_OK(hit_note_doubts(draft), draft->error);
+    free(packed.bytes);
+    free(written(hit_write_report, draft).bytes);
+    free(written(hit_write_drawing, draft).bytes);
+    free(written(hit_write_json, draft).bytes);
+}
+
+static bool try_file(const char *name, hit_bytes input) {
+    const char *mark = memmem(input.bytes, input.size, SECOND_FILE, strlen(SECOND_FILE));
+    size_t size = mark ? (size_t)(mark - input.bytes) : input.size;
+    char *paths[] = {write_file(name, (hit_bytes){input.bytes, size}),
+                     mark ? write_file("second", fuzz_after(input, size + strlen(SECOND_FILE))) : NULL};
+    hit_error error = {0};
+    hit_draft draft = {paths[0], &(hit_import_options){0}, &error};
+    bool accepted = hit_import(&draft);
+    for (size_t i = 0; i < 2 && paths[i]; i++) unlink(paths[i]);
+    if (accepted) check_draft(&draft);
+    hit_arena_free(&draft.arena);
+    free(paths[0]);
+    free(paths[1]);
+    return accepted || fuzz_refused(&error);
+}
+
+bool fuzz_try(hit_bytes input) {
+    size_t form = fuzz_choose(&input, LEVEL_FORMS);
+    hit_error error;
+    if (form != AS_MAP) return try_file(file_names[form], input);
+    return try_map(input, &error) || fuzz_refused_with_subject(&error);
+}

@@ -1,0 +1,88 @@
+// Rules, as a file or as msgpack. Those that are accepted can be written and read back, and a match played by them.
+#include "stage.h"
+
+#include "match/rules.h"
+#include "protocol/json.h"
+#include "protocol/pack.h"
+#include "protocol/text_file.h"
+
+enum { AS_FILE, AS_MAP, FORMS };
+enum { WEAPONS_FIRED = 4 };
+
+static void check_round_trip(const hit_rules *rules) {
+    hit_buffer first = {0}, second = {0};
+    hit_error error;
+    hit_write_fields(&first, &hit_rules_table, rules);
+    hit_rules *again = hit_rules_create(fuzz_bytes(&first), &error);
+    REQUIRE_OK(again, &error);
+    hit_write_fields(&second, &hit_rules_table, again);
+    REQUIRE(fuzz_same_values(fuzz_bytes(&first), fuzz_bytes(&second)));
+    hit_rules_destroy(again);
+    hit_buffer_free(&first);
+    hit_buffer_free(&second);
+}
+
+static void pack_shot(hit_buffer *script, const hit_weapon *weapon) {
+    bool is_locked = weapon->kind == HIT_LOCKED;
+    hit_pack_request(script, 1, "fire");
+    hit_pack_map(script, 2);
+    hit_pack_text(script, "weapon");
+    hit_pack_text(script, weapon->name);
+    hit_pack_text(script, is_locked ? "target" : "direction");
+    fuzz_pack_json(script, is_locked ? STAGE_SECOND_PLAYER : "[0, -0.1, 1]");
+    hit_pack_bool(script, true);
+}
+
+static void play_by(const hit_rules *rules, const hit_buffer *map) {
+    stage played;
+    hit_buffer script = {0};
+    stage_pack_script(&script, "[1, ['ping', {}], 2, ['ping', {}], 1]");
+    for (size_t i = 0; i < rules->weapons.count && i < WEAPONS_FIRED; i++)
+        pack_shot(&script, (const hit_weapon *)rules->weapons.items + i);
+    stage_pack_script(&script, "[0, ['shot.explain', {'shot': 1}]]");
+    stage_open(&played, NULL, map);
+    stage_play(&played, fuzz_bytes(&script));
+    stage_close(&played);
+    hit_buffer_free(&script);
+}
+
+static bool try_map(const hit_buffer *map) {
+    hit_error error;
+    hit_rules *rules = hit_rules_create(fuzz_bytes(map), &error);
+    if (!rules) return fuzz_refused_with_subject(&error);
+    check_round_trip(rules);
+    play_by(rules, map);
+    hit_rules_destroy(rules);
+    return true;
+}
+
+bool fuzz_try(hit_bytes input) {
+    bool is_file = fuzz_choose(&input, FORMS) == AS_FILE;
+    hit_buffer given = {fuzz_copy(input), input.size, input.size}, map = {0};
+    hit_error error;
+    bool parsed = !is_file || (hit_text_decode(&given, &error) && hit_json_pack(given.bytes, given.size, &map, &error));
+    bool accepted = parsed ? try_map(is_file ? &map : &given) : fuzz_refused(&error);
+    hit_buffer_free(&given);
+    hit_buffer_free(&map);
+    return accepted;
+}
+
+void fuzz_make_seeds(void) {
+    static const char *const samples[] = {"server/rules/arena.json", "server/rules/tactical.json",
+                                          "server/rules/top-down.json"};
+    for (size_t i = 0; i < sizeof samples / sizeof *samples; i++) {
+        hit_buffer file = {0}, map = {0};
+        hit_error error;
+        hit_pack_int(&file, AS_FILE);
+        fuzz_append_file(&file, samples[i]);
+        hit_pack_int(&map, AS_MAP);
+        REQUIRE_OK(hit_json_pack(file.bytes + 1, file.size - 1, &map, &error), &error);
+        fuzz_sow(&file);
+        fuzz_sow(&map);
+    }
+    static const char utf16[] = "\xff\xfe{\0\r\0\n\0}";
+    hit_buffer seed = {0};
+    hit_pack_int(&seed, AS_FILE);
+    hit_buffer_append(&seed, utf16, sizeof utf16);
+    fuzz_sow(&seed);
+}

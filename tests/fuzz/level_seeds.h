@@ -1,0 +1,8 @@
+// The forms of an input to the level fuzzer.
+#pragma once
+
+// Tiled's JSON goes by the name of ours.
+enum { AS_MAP, AS_JSON, AS_OBJ, AS_GLTF, AS_GLB, AS_TMX, AS_GZIPPED_OBJ, LEVEL_FORMS };
+
+// What follows this in an input is a file called "second" beside the level: a tileset, a template or a buffer.
+#define SECOND_FILE "\n====\n"
