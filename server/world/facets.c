@@ -6,16 +6,21 @@
 
 #include <stdlib.h>
 
-enum { FACETS_PER_BOX = 12, MOST_ON_AN_EDGE = 8 };
+enum { FACETS_PER_BOX = 12, MOST_ON_AN_EDGE = 8, MOST_FACETS = 1 << 20 };
 
 static const hit_filter sight = {HIT_LAYER_SIGHT};
 
-static hit_facet_id first_of_box(const hit_level *level, size_t collider) {
-    return (hit_facet_id)(1 + level->faces.count + FACETS_PER_BOX * collider);
+static hit_facet_id id_at(size_t index) { return index < MOST_FACETS ? (hit_facet_id)index : 0; }
+
+hit_facet_id hit_facet_of_face(uint32_t face) { return id_at((size_t)face + 1); }
+
+static size_t first_of_box(const hit_level *level, size_t collider) {
+    return 1 + level->faces.count + FACETS_PER_BOX * collider;
 }
 
 hit_facet *hit_facets_create(const hit_level *level) {
-    return calloc(first_of_box(level, level->contents.collider_count), sizeof(hit_facet));
+    size_t count = first_of_box(level, level->contents.collider_count);
+    return calloc(count < MOST_FACETS ? count : MOST_FACETS, sizeof(hit_facet));
 }
 
 int hit_box_side_facing(const hit_box *box, hit_vec3 normal) {
@@ -25,7 +30,7 @@ int hit_box_side_facing(const hit_box *box, hit_vec3 normal) {
 }
 
 hit_facet_id hit_facet_of_side(const hit_level *level, size_t collider, int side) {
-    return first_of_box(level, collider) + 2 * (hit_facet_id)side;
+    return id_at(first_of_box(level, collider) + 2 * (size_t)side);
 }
 
 static size_t box_of(const hit_level *level, hit_facet_id id) { return (id - first_of_box(level, 0)) / FACETS_PER_BOX; }
@@ -68,7 +73,7 @@ static void try_leaf(hinge *joint, hit_facet_id id, const hit_triangle *triangle
     const hit_vec3 corners[] = {triangle->a, triangle->b, triangle->c};
     int alone = 0;
     while (alone < 3 && !is_edge(joint, corners[(alone + 1) % 3], corners[(alone + 2) % 3])) alone++;
-    if (alone == 3 || hit_triangle_is_sliver(triangle) || joint->count > MOST_ON_AN_EDGE) return;
+    if (!id || alone == 3 || hit_triangle_is_sliver(triangle) || joint->count > MOST_ON_AN_EDGE) return;
     for (size_t i = 0; i < joint->count; i++)
         if (joint->leaves[i].id == id) return;
     // Nothing here depends on which end comes first, so every leaf that asks finds the same.
@@ -119,9 +124,9 @@ void hit_facet_link(const hit_scene *scene, hit_facet_id id, int edge) {
     if (id <= level->faces.count) {
         hit_search_level(&joint.search);
     } else {
-        for (hit_facet_id i = 0, first = first_of_box(level, box_of(level, id)); i < FACETS_PER_BOX; i++) {
-            hit_triangle triangle = triangle_of(level, first + i);
-            try_leaf(&joint, first + i, &triangle);
+        for (size_t i = 0, first = first_of_box(level, box_of(level, id)); i < FACETS_PER_BOX; i++) {
+            hit_triangle triangle = triangle_of(level, (hit_facet_id)(first + i));
+            try_leaf(&joint, id_at(first + i), &triangle);
         }
     }
     level->facets[id].neighbours[edge] = partner_of(&joint, id);

@@ -5,9 +5,9 @@
 #include "geometry/quad.h"
 #include "world/query.h"
 
-typedef uint32_t hit_facet_id; // 0 names none
+typedef uint32_t hit_facet_id; // 0 names none, and is what any past the first million or so get
 
-static inline hit_facet_id hit_facet_of_face(uint32_t face) { return face + 1; }
+hit_facet_id hit_facet_of_face(uint32_t face);
 
 // A box's sides are +X, -X, +Y, -Y, +Z and -Z, in its own space.
 int hit_box_side_facing(const hit_box *box, hit_vec3 normal);
