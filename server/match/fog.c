@@ -58,11 +58,12 @@ static hit_watch watch_of(const hit_match *match) {
     return (hit_watch){match, &match->fog->total, pair_count(match) <= MOST_OF_A_FEW};
 }
 
-bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slot, bool bystander) {
+bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slot, bool bystander,
+                   const hit_scene *present) {
     const hit_station *post = station_of(match, player);
     match->fog->fell_short |= !post;
     hit_watch watch = watch_of(match);
-    return hit_station_knows(post, watch, player, slot, bystander && !watch.thorough);
+    return hit_station_knows(post, watch, player, slot, bystander && !watch.thorough, present);
 }
 
 bool hit_fog_shows_point(const hit_match *match, const hit_player *player, hit_vec3 point) {

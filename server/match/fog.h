@@ -21,7 +21,9 @@ bool hit_fog_fell_short(const hit_fog *fog);
 bool hit_fog_applies(const hit_match *match, const hit_player *player, const hit_body *body);
 
 // For an entity to which it applies. Where many watch, a `bystander` may be answered from the last snapshot interval.
-bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slot, bool bystander);
+// In the midst of a query, give `present`: asking the world for it could rebuild the very grid that is being walked.
+bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slot, bool bystander,
+                   const hit_scene *present);
 
 // Whether there is a line of sight to a point, from the player's eye or camera.
 bool hit_fog_shows_point(const hit_match *match, const hit_player *player, hit_vec3 point);

@@ -13,13 +13,16 @@ size_t hit_knowledge_step(hit_match *match) {
     return after.pairs - before.pairs + after.rays - before.rays;
 }
 
-static bool knows(const hit_match *match, const hit_player *player, int32_t id, bool bystander) {
+static bool knows(const hit_match *match, const hit_player *player, int32_t id, bool bystander,
+                  const hit_scene *present) {
     int32_t slot = player && match->fog && id ? hit_entity_find(match->world, id) : HIT_NO_SLOT;
     return slot == HIT_NO_SLOT || !hit_fog_applies(match, player, hit_entity_in(match->world, slot).body) ||
-           hit_fog_shows(match, player, slot, bystander);
+           hit_fog_shows(match, player, slot, bystander, present);
 }
 
-bool hit_knows(const hit_match *match, const hit_player *player, int32_t id) { return knows(match, player, id, false); }
+bool hit_knows(const hit_match *match, const hit_player *player, int32_t id) {
+    return knows(match, player, id, false, NULL);
+}
 
 bool hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *slots) {
     return !player || !match->fog || hit_fog_hide(match, player, slots);
@@ -28,10 +31,10 @@ bool hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *
 bool hit_may_hear(const hit_match *match, const hit_player *player, const hit_exposure *exposure) {
     if (!player || (exposure->hurts_subject && exposure->subject == player->id)) return true;
     bool knows_source = exposure->audience ? hit_audience_has(exposure->audience, player, exposure->tells_distance)
-                                           : knows(match, player, exposure->source, true);
+                                           : knows(match, player, exposure->source, true, NULL);
     if (knows_source && match->fog && exposure->last_place)
         return hit_fog_shows_point(match, player, *exposure->last_place);
-    return knows_source && knows(match, player, exposure->subject, exposure->source != player->id);
+    return knows_source && knows(match, player, exposure->subject, exposure->source != player->id, NULL);
 }
 
 const hit_vec3 *hit_last_place(const hit_match *match, const hit_contact *contact) {
@@ -42,11 +45,12 @@ const hit_vec3 *hit_last_place(const hit_match *match, const hit_contact *contac
 
 static bool admits_known(const void *context, const hit_body *body) {
     const hit_knower *knower = context;
-    return hit_knows(knower->match, knower->player, body->id);
+    return knows(knower->match, knower->player, body->id, false, &knower->present);
 }
 
-void hit_filter_known(hit_filter *filter, const hit_knower *knower) {
+void hit_filter_known(hit_filter *filter, hit_knower *knower) {
     if (!knower->player) return;
+    knower->present = hit_world_scene(knower->match->world, HIT_PRESENT);
     filter->admits = admits_known;
     filter->context = knower;
 }

@@ -35,7 +35,8 @@ const hit_vec3 *hit_last_place(const hit_match *match, const hit_contact *contac
 typedef struct hit_knower {
     const hit_match *match;
     const hit_player *player;
+    hit_scene present; // hit_filter_known fills it in
 } hit_knower;
 
 // Leaves out of a query the entities that `knower`, which the filter borrows, does not know.
-void hit_filter_known(hit_filter *filter, const hit_knower *knower);
+void hit_filter_known(hit_filter *filter, hit_knower *knower);

@@ -103,15 +103,16 @@ static bool is_recent(int64_t tick, int64_t now, int64_t ticks, int64_t viewer_s
 // At least the present tick, and never as long as the protocol's half second.
 static int64_t ticks_in(const hit_match *match, double seconds) { return (int64_t)(seconds * match->tick_rate) + 1; }
 
-bool hit_station_knows(const hit_station *post, hit_watch watch, const hit_player *player, int32_t slot,
-                       bool may_wait) {
+bool hit_station_knows(const hit_station *post, hit_watch watch, const hit_player *player, int32_t slot, bool may_wait,
+                       const hit_scene *present) {
     const hit_match *match = watch.match;
     sighting forgotten = {0}, *memory = post ? sighting_of(post, slot) : &forgotten;
     int64_t now = now_of(match), own_since = hit_steady_since(hit_actor_in(match, player->slot));
     int64_t since = hit_steady_since(hit_actor_in(match, slot));
     if (is_recent(memory->seen, now, ticks_in(match, HOLD), own_since, since)) return true;
     if (may_wait && is_recent(memory->sought, now, match->snapshot_interval, own_since, since)) return false;
-    patrol round = {watch, post, watcher_ahead(match, player, 0), hit_world_scene(match->world, HIT_PRESENT)};
+    patrol round = {watch, post, watcher_ahead(match, player, 0),
+                    present ? *present : hit_world_scene(match->world, HIT_PRESENT)};
     hit_mover enemy = hit_mover_ahead(match, slot, 0);
     memory->sought = now;
     watch.total->pairs++;

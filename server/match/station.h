@@ -40,8 +40,9 @@ bool hit_station_reserve(hit_station *post, const hit_match *match, const hit_pl
 void hit_station_clear(hit_station *post);
 
 // Whether the player knows the body in a slot now. With `may_wait`, a look of the last snapshot interval will do.
-// `post` is NULL for want of memory.
-bool hit_station_knows(const hit_station *post, hit_watch watch, const hit_player *player, int32_t slot, bool may_wait);
+// `post` is NULL for want of memory, and `present` is as for hit_fog_shows.
+bool hit_station_knows(const hit_station *post, hit_watch watch, const hit_player *player, int32_t slot, bool may_wait,
+                       const hit_scene *present);
 
 // At a snapshot's tick, finds who is hidden. If it has a turn, the looks that cannot change that are left owed.
 void hit_station_look(hit_station *post, hit_watch watch, const hit_player *player, const hit_survey *latest);
