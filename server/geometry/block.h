@@ -10,12 +10,19 @@ typedef struct hit_box_block {
     uint32_t ids[HIT_BLOCK];
 } hit_box_block;
 
+// A fork in a tree of boxes. Each child is another branch, or with HIT_LEAF set a block of triangles.
+typedef struct hit_branch {
+    float center[3][HIT_BLOCK], half[3][HIT_BLOCK]; // by axis, in the grid's space, with room for a walk's error
+    uint32_t children[HIT_BLOCK];
+} hit_branch;
+#define HIT_LEAF (1U << 31)
+
 // A triangle's tag is its id in the mantissa of a float, whose value is no less than the triangle's longest extent.
 // The filter's allowance for rounding grows with that size, and so it costs no load of its own.
 enum { HIT_TAG_ID_MASK = (1 << 23) - 1 };
 
 typedef struct hit_triangle_block {
-    float corners[3][3][HIT_BLOCK]; // [axis][corner], from the grid's centre
+    float corners[3][3][HIT_BLOCK]; // [corner][axis], from the grid's centre
     uint32_t tags[HIT_BLOCK];
 } hit_triangle_block;
 

@@ -50,6 +50,50 @@ static inline unsigned hit_cull_boxes(const hit_box_filter *filter, const hit_bo
     return bits;
 }
 
+// A course with each of its numbers in every lane.
+typedef struct hit_wide_course {
+    wvec3 from, direction, inverse, slowness, half; // `slowness` is the inverse without its sign
+} hit_wide_course;
+
+static inline wvec3 w3_splat(hit_quad q) { return (wvec3){w_splat(q[0]), w_splat(q[1]), w_splat(q[2])}; }
+
+static inline hit_wide_course hit_widen(const hit_course *course) {
+    return (hit_wide_course){w3_splat(course->from), w3_splat(course->direction), w3_splat(course->inverse),
+                             w3_splat(q_abs(course->inverse)), w3_splat(course->half)};
+}
+
+// When a course comes to each of a branch's boxes: a float's bits, but for the lowest, which hold the lane.
+typedef struct hit_arrivals {
+    wint times[HIT_BLOCK / W_LANES];
+} hit_arrivals;
+
+enum { HIT_NEVER = INT32_MAX, HIT_LANE_BITS = HIT_BLOCK - 1 };
+
+// With no fused multiply-add, so that every instruction set takes the same boxes in the same order.
+static inline hit_arrivals hit_arrivals_at(const hit_wide_course *course, const hit_branch *branch, bool is_ray) {
+    static const int32_t lanes[HIT_BLOCK] = {0, 1, 2, 3, 4, 5, 6, 7};
+    hit_arrivals arrivals;
+    for (int lane = 0; lane < HIT_BLOCK; lane += W_LANES) {
+        wvec3 half = w3_load(branch->half, lane);
+        wvec3 middle = w3_mul(w3_sub(w3_load(branch->center, lane), course->from), course->inverse);
+        wvec3 within = w3_mul(is_ray ? half : w3_add(half, course->half), course->slowness);
+        wvec3 enter = w3_sub(middle, within), leave = w3_add(middle, within);
+        wint in = wi_max(wi_max(w_as_int(enter.x), (wint){0}), wi_max(w_as_int(enter.y), w_as_int(enter.z)));
+        wint missed = in > wi_min(w_as_int(leave.x), wi_min(w_as_int(leave.y), w_as_int(leave.z)));
+        arrivals.times[lane / W_LANES] = (in & ~HIT_LANE_BITS) | w_as_int(w_load(lanes + lane)) | (missed & HIT_NEVER);
+    }
+    return arrivals;
+}
+
+// Takes out the soonest and gives its lane; or -1 if it is after `limit`.
+static inline int hit_arrivals_take(hit_arrivals *arrivals, float limit) {
+    wint soonest = arrivals->times[0];
+    for (int i = 1; i < HIT_BLOCK / W_LANES; i++) soonest = wi_min(soonest, arrivals->times[i]);
+    soonest = wi_least(soonest);
+    for (int i = 0; i < HIT_BLOCK / W_LANES; i++) arrivals->times[i] |= (arrivals->times[i] == soonest) & HIT_NEVER;
+    return soonest[0] <= (w_as_int(w_splat(limit))[0] | HIT_LANE_BITS) ? soonest[0] & HIT_LANE_BITS : -1;
+}
+
 // A course as the triangle filters see it. Space is sheared so that it runs straight along its main axis, `w`, and
 // then a triangle is in its way if it covers the point (0, 0) of the other two, `u` and `v`.
 typedef struct hit_triangle_filter {
@@ -99,22 +143,31 @@ static inline hit_sheared hit_shear(const hit_triangle_filter *filter, const hit
     hit_sheared s;
     wfloat w[3];
     for (int i = 0; i < 3; i++) {
-        w[i] = w_load(block->corners[filter->w][i] + lane);
-        s.u[i] = w_mul_add(w[i], filter->shear_u, w_load(block->corners[filter->u][i] + lane)) - filter->center_u;
-        s.v[i] = w_mul_add(w[i], filter->shear_v, w_load(block->corners[filter->v][i] + lane)) - filter->center_v;
+        w[i] = w_load(block->corners[i][filter->w] + lane);
+        s.u[i] = w_mul_add(w[i], filter->shear_u, w_load(block->corners[i][filter->u] + lane)) - filter->center_u;
+        s.v[i] = w_mul_add(w[i], filter->shear_v, w_load(block->corners[i][filter->v] + lane)) - filter->center_v;
     }
     for (int i = 0; i < 3; i++) s.edge[i] = w_mul_add(s.u[i], s.v[(i + 1) % 3], -(s.v[i] * s.u[(i + 1) % 3]));
     s.in_reach = w_and(w_le(w_min3(w[0], w[1], w[2]), filter->high_w), w_le(filter->low_w, w_max3(w[0], w[1], w[2])));
     return s;
 }
 
-// For a ray: the three edge functions have one sign.
-static inline unsigned hit_cull_triangles(const hit_triangle_filter *filter, const hit_triangle_block *block) {
+// For a ray: it passes on one side of all three edges, and meets the plane within `reach`. The allowance is `error`
+// in metres for each of a triangle's sizes in a product.
+static inline unsigned hit_cull_triangles(const hit_wide_course *course, const hit_triangle_block *block, float error,
+                                          float reach) {
     unsigned bits = 0;
     for (int lane = 0; lane < HIT_BLOCK; lane += W_LANES) {
-        hit_sheared s = hit_shear(filter, block, lane);
-        wfloat outside = w_min(-w_min3(s.edge[0], s.edge[1], s.edge[2]), w_max3(s.edge[0], s.edge[1], s.edge[2]));
-        bits |= w_bits(w_and(s.in_reach, w_le(outside, filter->slack * w_load(block->tags + lane)))) << lane;
+        wvec3 a = w3_load(block->corners[0], lane), from = w3_sub(course->from, a);
+        wvec3 to_b = w3_sub(w3_load(block->corners[1], lane), a), to_c = w3_sub(w3_load(block->corners[2], lane), a);
+        wvec3 turn = w3_cross(from, course->direction), normal = w3_cross(to_b, to_c);
+        wfloat climb = w3_dot(normal, course->direction), height = w3_dot(normal, from);
+        wfloat of_b = w3_dot(to_c, turn), of_c = -w3_dot(to_b, turn), of_a = -climb - of_b - of_c;
+        wfloat size = w_load(block->tags + lane), slack = size * w_splat(4 * error);
+        wfloat aside = w_min(-w_min3(of_a, of_b, of_c), w_max3(of_a, of_b, of_c));
+        wfloat last_height = w_mul_add(climb, w_splat(reach), height);
+        wfloat short_by = w_max(w_min(height, last_height), -w_max(height, last_height));
+        bits |= w_bits(w_and(w_le(aside, slack), w_le(short_by, slack * size))) << lane;
     }
     return bits;
 }

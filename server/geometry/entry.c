@@ -2,13 +2,11 @@
 
 #include "geometry/inlining.h"
 #include "geometry/nearest.h"
+#include "geometry/pierce.h"
 #include "geometry/polygon.h"
 #include "geometry/tolerance.h"
 
 #define MISS ((hit_entry){.distance = INFINITY})
-
-// The sine of an angle that is taken for none.
-#define PARALLEL 1e-10
 
 static double square(double value) { return value * value; }
 
@@ -37,7 +35,7 @@ static hit_entry capsule_entry(hit_vec3 a, hit_vec3 b, double radius, const hit_
     double height = hit_dot(from, axis) * inverse, climb = hit_dot(line->direction, axis) * inverse;
     hit_vec3 flat_from = hit_along(from, axis, -height), flat_direction = hit_along(line->direction, axis, -climb);
     double speed_squared = hit_dot(flat_direction, flat_direction);
-    if (speed_squared < square(PARALLEL)) {
+    if (speed_squared < square(HIT_PARALLEL)) {
         height = -climb;
     } else {
         double slowness = 1 / speed_squared, closest = -hit_dot(flat_from, flat_direction) * slowness;
@@ -58,7 +56,7 @@ static hit_entry slabs_entry(hit_vec3 half, const hit_line *line) {
     for (int i = 0; i < 3; i++) {
         double from = hit_axis(line->origin, i), speed = hit_axis(line->direction, i),
                width = hit_axis(half, i) + HIT_SKIN;
-        if (fabs(speed) < square(PARALLEL)) {
+        if (fabs(speed) < square(HIT_PARALLEL)) {
             if (fabs(from) > width) return MISS;
             continue;
         }
@@ -112,7 +110,7 @@ static hit_entry box_entry(const hit_box *box, double radius, const hit_line *li
 HIT_SELDOM static hit_entry cap_entry(const hit_prism *prism, double radius, const hit_line *line) {
     double side = line->direction.y < 0 ? 1 : -1;
     double height = side * (line->origin.y - (side > 0 ? prism->top : prism->bottom));
-    if (height < 0 || fabs(line->direction.y) < PARALLEL) return MISS;
+    if (height < 0 || fabs(line->direction.y) < HIT_PARALLEL) return MISS;
     double distance = hit_max(height - radius, 0) / fabs(line->direction.y);
     hit_vec3 at = hit_along(line->origin, line->direction, distance);
     if (!hit_polygon_holds(prism->points, prism->point_count, (hit_point2){at.x, at.z}) &&
@@ -138,20 +136,11 @@ HIT_SELDOM static hit_entry triangle_edges_entry(const hit_triangle *triangle, d
 }
 
 hit_entry hit_triangle_entry(const hit_triangle *triangle, const hit_line *line, double blind) {
-    hit_vec3 to_b = hit_sub(triangle->b, triangle->a), to_c = hit_sub(triangle->c, triangle->a);
-    hit_vec3 from = hit_sub(line->origin, triangle->a), normal = hit_cross(to_b, to_c);
-    // Until the end everything is in units of the normal's length, so that the verdict waits for no square root.
-    double scale_squared = hit_dot(normal, normal), side = -copysign(1, hit_dot(normal, line->direction));
-    double height = side * hit_dot(from, normal), approach = fabs(hit_dot(normal, line->direction));
-    if (height * fabs(height) < square(blind) * scale_squared || square(approach) < square(PARALLEL) * scale_squared)
-        return MISS;
-
-    hit_vec3 turn = hit_cross(from, line->direction);
-    double of_b = side * hit_dot(to_c, turn), of_c = -side * hit_dot(to_b, turn);
-    bool inside = hit_min(hit_min(of_b, of_c), approach - of_b - of_c) >= 0;
+    hit_entry entry = MISS;
     // Passing within the skin of an edge counts, which is what makes a mesh watertight.
-    double distance = inside ? height / approach : triangle_edges_entry(triangle, 0, line).distance;
-    return (hit_entry){distance, hit_scale(normal, side / sqrt(scale_squared))};
+    if (hit_pierce(triangle, line, blind, &entry) == HIT_PLANE_MET)
+        entry.distance = triangle_edges_entry(triangle, 0, line).distance;
+    return entry;
 }
 
 hit_entry hit_triangle_ball_entry(const hit_triangle *triangle, const hit_line *line, double radius) {
@@ -159,7 +148,7 @@ hit_entry hit_triangle_ball_entry(const hit_triangle *triangle, const hit_line *
     hit_vec3 facing = hit_scale(normal, -copysign(1 / hit_length(normal), hit_dot(normal, line->direction)));
     double height = hit_dot(hit_sub(line->origin, triangle->a), facing), approach = -hit_dot(facing, line->direction);
     if (height < -radius - HIT_SKIN) return MISS;
-    if (height >= radius && approach >= PARALLEL) {
+    if (height >= radius && approach >= HIT_PARALLEL) {
         double distance = (height - radius) / approach;
         if (hit_triangle_under(triangle, normal, hit_along(line->origin, line->direction, distance)))
             return (hit_entry){distance, facing};

@@ -7,10 +7,14 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(HIT_WIDE_AVX2)
+#if defined(HIT_WIDE_AVX2) || defined(HIT_WIDE_AVX512)
 #include <immintrin.h>
 
+#ifdef HIT_WIDE_AVX512 // for its further registers and instructions: sixteen lanes gain nothing
+#define HIT_WIDE(name) name##_avx512
+#else
 #define HIT_WIDE(name) name##_avx2
+#endif
 enum { W_LANES = 8 };
 typedef __m256 wfloat;
 typedef __m256 wmask;
@@ -92,3 +96,49 @@ static inline unsigned w_bits(wmask mask) { return mask; }
 static inline wfloat w_abs(wfloat a) { return w_max(a, -a); }
 static inline wfloat w_min3(wfloat a, wfloat b, wfloat c) { return w_min(w_min(a, b), c); }
 static inline wfloat w_max3(wfloat a, wfloat b, wfloat c) { return w_max(w_max(a, b), c); }
+
+typedef struct wvec3 {
+    wfloat x, y, z;
+} wvec3;
+
+static inline wvec3 w3_load(const float axes[3][8], int lane) {
+    return (wvec3){w_load(axes[0] + lane), w_load(axes[1] + lane), w_load(axes[2] + lane)};
+}
+static inline wvec3 w3_add(wvec3 a, wvec3 b) { return (wvec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
+static inline wvec3 w3_sub(wvec3 a, wvec3 b) { return (wvec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
+static inline wvec3 w3_mul(wvec3 a, wvec3 b) { return (wvec3){a.x * b.x, a.y * b.y, a.z * b.z}; }
+static inline wfloat w3_dot(wvec3 a, wvec3 b) { return w_mul_add(a.x, b.x, w_mul_add(a.y, b.y, a.z * b.z)); }
+static inline wvec3 w3_cross(wvec3 a, wvec3 b) {
+    return (wvec3){w_mul_add(a.y, b.z, -(a.z * b.y)), w_mul_add(a.z, b.x, -(a.x * b.z)),
+                   w_mul_add(a.x, b.y, -(a.y * b.x))};
+}
+
+// A float's bits. Floats that are not negative have the order of their bits, which compare in a quarter of the time.
+typedef int32_t wint __attribute__((vector_size(sizeof(wfloat))));
+
+static inline wint w_as_int(wfloat a) {
+    wint bits;
+    memcpy(&bits, &a, sizeof bits);
+    return bits;
+}
+
+#ifdef __AVX2__
+static inline wint wi_min(wint a, wint b) { return (wint)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+static inline wint wi_max(wint a, wint b) { return (wint)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+
+// The least lane, in every lane.
+static inline wint wi_least(wint a) {
+    a = wi_min(a, __builtin_shufflevector(a, a, 1, 0, 3, 2, 5, 4, 7, 6));
+    a = wi_min(a, __builtin_shufflevector(a, a, 2, 3, 0, 1, 6, 7, 4, 5));
+    return wi_min(a, __builtin_shufflevector(a, a, 4, 5, 6, 7, 0, 1, 2, 3));
+}
+#else
+static inline wint wi_min(wint a, wint b) { return b ^ ((a ^ b) & (a < b)); }
+static inline wint wi_max(wint a, wint b) { return b ^ ((a ^ b) & (a > b)); }
+
+static inline wint wi_least(wint a) {
+    int32_t least = a[0];
+    for (int lane = 1; lane < W_LANES; lane++) least = a[lane] < least ? a[lane] : least;
+    return (wint){0} + least;
+}
+#endif

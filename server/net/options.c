@@ -112,7 +112,7 @@ static const struct flag {
      "120"},
     {"--batch-threads", "N", read_threads, AT(batch_threads), "threads for large batches of rays; 0 uses the loop",
      "2"},
-    {"--simd", "NAME", read_simd, AT(simd), "instruction set: scalar, sse2, avx2, neon or best", "best"},
+    {"--simd", "NAME", read_simd, AT(simd), "instruction set: scalar, sse2, avx2, avx512, neon or best", "best"},
     {"--help", NULL, NULL, AT(help), "print this and exit"},
     {"--version", NULL, NULL, AT(version), "print the version and exit"},
     {0},

@@ -19,7 +19,7 @@ static const char usage[] =
     "  --json          with --list: each line as shot.list tells it\n"
     "  --explain SHOT  print that shot as shot.explain tells it, in JSON, and stop there\n"
     "  --with-level    with --explain: add the level, for the viewer to draw\n"
-    "  --simd NAME     instruction set: scalar, sse2, avx2, neon or best (best)\n"
+    "  --simd NAME     instruction set: scalar, sse2, avx2, avx512, neon or best (best)\n"
     "  --help          print this and exit\n"
     "  --version       print the version and exit\n";
 

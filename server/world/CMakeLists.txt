@@ -17,6 +17,8 @@ hit_walk_for(scalar -fno-tree-vectorize)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
     hit_walk_for(sse2)
     hit_walk_for(avx2 -mavx2 -mfma)
+    # The tuning keeps even copies of structs out of the 512-bit registers, whose use slows these processors down.
+    hit_walk_for(avx512 -mavx512vl -mavx512dq -mfma -mtune=skylake-avx512)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     hit_walk_for(neon)
 endif()

@@ -9,6 +9,7 @@ typedef struct hit_candidate {
     int32_t collider, hitbox;
     const hit_body *body;
     uint32_t life;
+    uint32_t face; // one more than its id, or 0 for none
 } hit_candidate;
 
 // Colliders by index, and then entities by id.
@@ -19,7 +20,9 @@ static inline int64_t hit_candidate_thing(const hit_candidate *found) {
 static inline bool hit_candidate_precedes(const hit_candidate *a, const hit_candidate *b) {
     bool tie = hit_distance_rank(a->touch.distance) == hit_distance_rank(b->touch.distance);
     if (tie && hit_candidate_thing(a) != hit_candidate_thing(b)) return hit_candidate_thing(a) < hit_candidate_thing(b);
-    return hit_touch_precedes(&a->touch, &b->touch);
+    if (hit_touch_precedes(&a->touch, &b->touch)) return true;
+    // At an edge the normal would otherwise depend on the order of the walk.
+    return a->face < b->face && !hit_touch_precedes(&b->touch, &a->touch);
 }
 
 static inline bool hit_cast_entity(const hit_cast *cast, const hit_entity *entity, hit_candidate *found) {

@@ -29,7 +29,8 @@ HIT_SELDOM static double hit_distance_to_grid(const hit_grid *grid, const hit_pr
 }
 
 HIT_INLINE void hit_passage_shorten(hit_passage *passage, const hit_probe *probe) {
-    passage->length = (float)hit_min(passage->length, probe->reach - passage->enter);
+    float left = (float)(probe->reach - passage->enter);
+    passage->length = left < passage->length ? left : passage->length;
 }
 
 HIT_INLINE bool hit_passage_through(const hit_grid *grid, const hit_probe *probe, bool is_ray, hit_passage *passage) {
@@ -39,6 +40,7 @@ HIT_INLINE bool hit_passage_through(const hit_grid *grid, const hit_probe *probe
     course->from = q_of(from);
     passage->enter = 0;
     if (q_bits(q_abs(course->from) <= extent) != Q_ALL) {
+        if (q_bits(q_abs(course->from) > 2 * (extent + (float)probe->reach))) return false;
         passage->enter = hit_distance_to_grid(grid, probe);
         if (passage->enter == INFINITY) return false;
         course->from = q_of(hit_along(from, probe->line.direction, passage->enter));

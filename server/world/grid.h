@@ -32,12 +32,13 @@ typedef struct hit_grid {
     hit_quad box_step; // the unit of a box block's faces, which are counted from `corner`
     hit_int_quad cells, strides;
     float error;      // of a walk. A thing is listed in every cell that it comes this near.
-    uint32_t *starts; // by cell, and one more: its first lane of boxes, or its first block of triangles
+    uint32_t *starts; // by cell, and one more: its first lane of boxes, or the root of its tree of triangles
     union {
         void *blocks;
         hit_box_block *boxes;
         hit_triangle_block *triangles;
     };
+    const hit_branch *branches; // over the triangles, and in the same memory
     struct hit_grid *outliers;
     size_t start_capacity, block_capacity; // in bytes; kept from one build to the next
 } hit_grid;

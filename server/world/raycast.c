@@ -46,7 +46,7 @@ static void try_solid(hit_search *search, int32_t collider, const hit_shape *sol
 
 HIT_FLATTEN static void try_triangle(hit_search *search, int32_t collider, const hit_triangle *triangle) {
     ray_search *ray = (ray_search *)search;
-    hit_candidate found = {.collider = collider};
+    hit_candidate found = {.collider = collider, .face = search->face + 1};
     const hit_shape *owner = &hit_level_contents(search->scene->level)->colliders[collider].shape;
     if (hit_cast_triangle(&ray->cast, owner, triangle, &found.touch)) offer(ray, &found);
 }

@@ -7,6 +7,7 @@ const hit_simd *hit_simd_at(size_t index) {
 #if defined(__x86_64__)
     if (index == 1) return &hit_simd_sse2;
     if (index == 2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return &hit_simd_avx2;
+    if (index == 3 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return &hit_simd_avx512;
 #elif defined(__aarch64__)
     if (index == 1) return &hit_simd_neon;
 #endif

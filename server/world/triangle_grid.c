@@ -2,7 +2,9 @@
 
 #include "protocol/buffer.h"
 #include "protocol/pages.h"
+#include "world/cell_tree.h"
 #include "world/raster.h"
+#include <string.h>
 
 #include <stdlib.h>
 
@@ -13,19 +15,15 @@ enum {
     SPARE_LANES = 1 << 18,
     CELLS_PER_TRIANGLE = 4,
     SPARE_CELLS = 1 << 19,
-    // In a level of this many, the time to build counts for more than the few listings that clipping spares a small
-    // one.
-    MANY_TRIANGLES = 1 << 16,
-    MOST_UNCLIPPED_CELLS = 8,
     SAMPLES = 4096,
     HUGE_AREA = 16, // times the mean
 };
 
-#define CELL_PER_EDGE 2.7
+#define CELL_PER_EDGE 6
 #define FILLED_SHARE 0.7 // of the lanes, that usually hold a triangle
 
 // Most rays of a game are nearly level, so low cells keep them clear of floors and ceilings for few more steps.
-#define CELL_SHAPE ((hit_quad){1, 0.5F, 1, 1})
+#define CELL_SHAPE ((hit_quad){1, 0.3F, 1, 1})
 
 static size_t most_lanes_for(size_t triangles) { return LANES_PER_TRIANGLE * triangles + SPARE_LANES; }
 
@@ -93,44 +91,87 @@ static inline void list_row(void *context, int first, int last) {
     }
 }
 
-// Lists an item by its bounds, if they meet few cells.
+// Its bounds in the grid's space.
+static hit_item placed(const hit_grid *grid, const hit_item *item) {
+    hit_quad center = q_of(grid->center);
+    return (hit_item){item->low - center - 2 * grid->error, item->high - center + 2 * grid->error, item->id};
+}
+
+// Lists an item by its bounds, if those are a single row of cells, where clipping would spare none.
 static bool list_small(listing *list, const hit_item *item) {
     const hit_grid *grid = list->grid;
-    hit_quad center = q_of(grid->center);
-    hit_int_quad first = hit_grid_locate(grid, item->low - center - grid->error);
-    hit_int_quad last = hit_grid_locate(grid, item->high - center + grid->error), across = last - first + 1;
-    if ((int64_t)across[0] * across[1] * across[2] > MOST_UNCLIPPED_CELLS) return false;
+    hit_item bounds = placed(grid, item);
+    hit_int_quad first = hit_grid_locate(grid, bounds.low), last = hit_grid_locate(grid, bounds.high);
+    if (__builtin_popcount(q_bits(first != last)) > 1) return false;
     for (int z = first[2]; z <= last[2]; z++)
         for (int y = first[1]; y <= last[1]; y++)
             list_row(list, hit_grid_cell(grid, first[0], y, z), hit_grid_cell(grid, last[0], y, z));
     return true;
 }
 
-// Lists the items, and leaves in `starts` each cell's first lane. False if that takes too many lanes.
+// Lists the items, and leaves in `starts` how many each cell has. False if that takes too many listings.
 static bool list_all(listing *list, const hit_item *items, size_t count, const hit_faces *faces) {
-    hit_grid *grid = list->grid;
-    size_t most_lanes = most_lanes_for(count), lanes = 0;
     list->cells.size = 0;
     for (size_t n = 0; n < count; n++) {
-        if (count < MANY_TRIANGLES || !list_small(list, &items[n])) {
-            hit_triangle triangle = in_grid_space(grid, faces, &items[n]);
-            hit_raster_triangle(grid, &triangle, list_row, list);
+        if (!list_small(list, &items[n])) {
+            hit_triangle triangle = in_grid_space(list->grid, faces, &items[n]);
+            hit_raster_triangle(list->grid, &triangle, list_row, list);
         }
         hit_buffer_append(&list->cells, &END_OF_ITEM, sizeof END_OF_ITEM);
-        if (list->cells.size > (most_lanes + n) * sizeof(uint32_t)) return false;
+        if (list->cells.size > (most_lanes_for(count) + n) * sizeof(uint32_t)) return false;
     }
-    for (size_t cell = 0; cell <= grid->cell_count; cell++) {
-        size_t listed = grid->starts[cell];
-        grid->starts[cell] = (uint32_t)lanes;
-        lanes += (listed + HIT_BLOCK - 1) / HIT_BLOCK * HIT_BLOCK;
-    }
-    return lanes <= most_lanes;
+    return true;
 }
 
-typedef struct lane_contents {
-    hit_quad corners[3];
-    uint32_t tag;
-} lane_contents;
+// A counting sort, which gives each cell's items in turn, and leaves in `starts` where each cell's end.
+static uint32_t *sort_by_cell(const listing *list, size_t count) {
+    uint32_t *starts = list->grid->starts, total = 0;
+    for (size_t cell = 0; cell < list->grid->cell_count; cell++) {
+        uint32_t listed = starts[cell];
+        starts[cell] = total;
+        total += listed;
+    }
+    uint32_t *sorted = list->cells.failed ? NULL : calloc(total + 1, sizeof *sorted);
+    const uint32_t *cells = (const uint32_t *)list->cells.bytes;
+    for (uint32_t n = 0; sorted && n < count; n++, cells++)
+        for (; *cells != END_OF_ITEM; cells++) sorted[starts[*cells]++] = n;
+    return sorted;
+}
+
+static hit_item bounds_of_cell(const hit_grid *grid, size_t cell) {
+    hit_int_quad place = (hit_int_quad){0} + (int32_t)cell;
+    place = (hit_int_quad){place[0] % grid->cells[0], place[1] / grid->strides[1] % grid->cells[1],
+                           place[2] / grid->strides[2]};
+    hit_quad low = grid->corner + q_from_ints(place) * grid->cell_size;
+    float margin = (float)HIT_BOUNDS_MARGIN + 2 * grid->error;
+    return (hit_item){low - margin, low + grid->cell_size + margin};
+}
+
+// Gives each cell that holds something a tree, and leaves in `starts` their roots.
+static bool plant(hit_grid *grid, const hit_item *items, const uint32_t *sorted, hit_forest *forest) {
+    uint32_t *starts = grid->starts, most = 0;
+    for (size_t cell = 0, begin = 0; cell < grid->cell_count; begin = starts[cell++]) {
+        if (starts[cell] - begin > most) most = (uint32_t)(starts[cell] - begin);
+        if (starts[cell] > begin) hit_buffer_append(&forest->branches, &(hit_branch){0}, sizeof(hit_branch));
+    }
+    hit_item *pieces = malloc((most + 1) * sizeof *pieces);
+    if (!pieces) return false;
+    uint32_t root = 0;
+    for (size_t cell = 0, begin = 0; cell < grid->cell_count; cell++) {
+        size_t count = starts[cell] - begin;
+        starts[cell] = root;
+        if (count == 0) continue;
+        hit_item room = bounds_of_cell(grid, cell);
+        for (size_t n = 0; n < count; n++) {
+            hit_item item = placed(grid, &items[sorted[begin++]]);
+            pieces[n] = (hit_item){q_max(item.low, room.low), q_min(item.high, room.high), item.id};
+        }
+        hit_forest_plant(forest, root++, pieces, count);
+    }
+    starts[grid->cell_count] = root;
+    free(pieces);
+    return !forest->branches.failed && !forest->leaves.failed;
+}
 
 static uint32_t tag_for(uint32_t face, float size) {
     float rounded_up = 2 * size;
@@ -139,38 +180,28 @@ static uint32_t tag_for(uint32_t face, float size) {
     return (bits & ~(uint32_t)HIT_TAG_ID_MASK) | face;
 }
 
-static lane_contents contents_of(const hit_grid *grid, const hit_faces *faces, const hit_item *item) {
-    // The filter's allowance counts on nothing being smaller than its own rounding.
-    float size = q_greatest(item->high - item->low)[0] + grid->error;
-    hit_triangle triangle = in_grid_space(grid, faces, item);
-    return (lane_contents){{q_of(triangle.a), q_of(triangle.b), q_of(triangle.c)}, tag_for(item->id, size)};
-}
-
-static inline void put(hit_grid *grid, uint32_t lane, const lane_contents *contents) {
-    hit_triangle_block *block = &grid->triangles[lane / HIT_BLOCK];
+static void put(const hit_grid *grid, const hit_faces *faces, uint32_t id, hit_triangle_block *block, int lane) {
+    hit_quad corners[3] = {q_splat(HIT_NOWHERE), q_splat(HIT_NOWHERE), q_splat(HIT_NOWHERE)};
+    block->tags[lane] = tag_for(0, -1);
+    if (id != HIT_NO_FACE) {
+        for (int i = 0; i < 3; i++)
+            corners[i] = q_of(hit_sub(faces->vertices[faces->items[id].corners[i]], grid->center));
+        hit_quad extent =
+            q_max(q_max(corners[0], corners[1]), corners[2]) - q_min(q_min(corners[0], corners[1]), corners[2]);
+        // The filter's allowance counts on nothing being smaller than its own rounding.
+        block->tags[lane] = tag_for(id, q_greatest(extent)[0] + 2 * ((float)HIT_BOUNDS_MARGIN + grid->error));
+    }
     for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < 3; i++) block->corners[axis][i][lane % HIT_BLOCK] = contents->corners[i][axis];
-    block->tags[lane % HIT_BLOCK] = contents->tag;
+        for (int i = 0; i < 3; i++) block->corners[i][axis][lane] = corners[i][axis];
 }
 
-static bool pack(hit_grid *grid, const hit_item *items, size_t count, const hit_faces *faces, const uint32_t *cells) {
-    if (!hit_grid_reserve_blocks(grid, grid->starts[grid->cell_count] / HIT_BLOCK * sizeof(hit_triangle_block)))
-        return false;
-    for (size_t n = 0; n < count; n++, cells++) {
-        lane_contents contents = contents_of(grid, faces, &items[n]);
-        for (; *cells != END_OF_ITEM; cells++) put(grid, grid->starts[*cells]++, &contents);
-    }
-
-    // Each start has moved to the end of its cell's triangles. Pad from there, and turn lanes into blocks.
-    lane_contents nothing = {.tag = tag_for(0, 1)};
-    for (int i = 0; i < 3; i++) nothing.corners[i] = q_splat(HIT_NOWHERE);
-    uint32_t block = 0;
-    for (size_t cell = 0; cell <= grid->cell_count; cell++) {
-        uint32_t lane = grid->starts[cell];
-        while (lane % HIT_BLOCK != 0) put(grid, lane++, &nothing);
-        grid->starts[cell] = block;
-        block = lane / HIT_BLOCK;
-    }
+static bool pack(hit_grid *grid, const hit_forest *forest, const hit_faces *faces) {
+    const hit_leaf *leaves = (const hit_leaf *)forest->leaves.bytes;
+    size_t count = forest->leaves.size / sizeof *leaves;
+    if (!hit_grid_reserve_blocks(grid, count * sizeof(hit_triangle_block) + forest->branches.size)) return false;
+    for (size_t n = 0; n < count; n++)
+        for (int lane = 0; lane < HIT_BLOCK; lane++) put(grid, faces, leaves[n].ids[lane], &grid->triangles[n], lane);
+    grid->branches = memcpy(grid->triangles + count, forest->branches.bytes, forest->branches.size);
     return true;
 }
 
@@ -182,9 +213,14 @@ static bool fill(hit_grid *grid, const hit_item *items, size_t count, const void
         divided = hit_grid_divide(grid, CELL_SHAPE * (float)width);
         width *= 1.3;
     } while (divided && !list_all(&list, items, count, faces));
-    const uint32_t *cells = list.cells.failed ? NULL : (const uint32_t *)list.cells.bytes;
-    bool packed = divided && cells && pack(grid, items, count, faces, cells);
+    uint32_t *sorted = divided ? sort_by_cell(&list, count) : NULL;
     hit_buffer_free(&list.cells);
+    hit_forest forest = {0};
+    bool planted = sorted && plant(grid, items, sorted, &forest);
+    free(sorted);
+    bool packed = planted && pack(grid, &forest, faces);
+    hit_buffer_free(&forest.branches);
+    hit_buffer_free(&forest.leaves);
     return packed;
 }
 

@@ -1,5 +1,7 @@
 #include "world/walk.h"
 
+#include "geometry/pierce.h"
+#include "geometry/tolerance.h"
 #include "world/admission.h"
 #include "world/candidate.h"
 #include "world/walker.h"
@@ -45,16 +47,27 @@ HIT_INLINE void try_solid(hit_probe *probe, uint32_t id) {
         offer(ray, &candidate);
 }
 
+HIT_SELDOM static void try_face_closely(ray_walk *ray, uint32_t id) {
+    const hit_level *level = ray->scene->level;
+    hit_candidate candidate = {.collider = level->faces.items[id].collider, .face = id + 1};
+    hit_triangle triangle = hit_face_triangle(&level->faces, id);
+    hit_cast cast = cast_of(ray);
+    if (hit_cast_triangle(&cast, &level->contents.colliders[candidate.collider].shape, &triangle, &candidate.touch))
+        offer(ray, &candidate);
+}
+
 HIT_INLINE void try_face(hit_probe *probe, uint32_t id) {
     ray_walk *ray = (ray_walk *)probe;
     const hit_faces *faces = &ray->scene->level->faces;
-    hit_candidate candidate = {.collider = faces->items[id].collider};
+    int32_t collider = faces->items[id].collider;
+    if (!hit_admits_collider(ray->scene, ray->filter, collider)) return;
     hit_triangle triangle = hit_face_triangle(faces, id);
-    hit_cast cast = cast_of(ray);
-    if (hit_admits_collider(ray->scene, ray->filter, candidate.collider) &&
-        hit_cast_triangle(&cast, &ray->scene->level->contents.colliders[candidate.collider].shape, &triangle,
-                          &candidate.touch))
-        offer(ray, &candidate);
+    hit_entry entry;
+    if (hit_pierce(&triangle, &probe->line, HIT_ON_SURFACE, &entry) == HIT_PIERCED &&
+        entry.distance <= ray->max_distance)
+        offer(ray, &(hit_candidate){{entry.distance, 0, entry.normal}, collider, .face = id + 1});
+    else
+        try_face_closely(ray, id);
 }
 
 HIT_FLATTEN HIT_SELDOM static void try_slot(hit_probe *probe, uint32_t slot) {

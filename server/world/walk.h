@@ -23,4 +23,4 @@ struct hit_simd {
     bool (*cast_ray)(const hit_scene *scene, const hit_ray *ray, const hit_filter *filter, hit_contact *contact);
 };
 
-extern const hit_simd hit_simd_scalar, hit_simd_sse2, hit_simd_avx2, hit_simd_neon;
+extern const hit_simd hit_simd_scalar, hit_simd_sse2, hit_simd_avx2, hit_simd_avx512, hit_simd_neon;

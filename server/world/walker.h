@@ -2,6 +2,7 @@
 // It is all inline, so that a caller with a fixed visit gets one piece of code.
 #pragma once
 
+#include "world/cell_tree.h"
 #include "world/dda.h"
 
 enum { HIT_RECENT_IDS = 16 };
@@ -42,14 +43,39 @@ HIT_INLINE void hit_test_boxes(hit_walker *walker, const hit_grid *grid, const h
     }
 }
 
-HIT_INLINE void hit_test_triangles(hit_walker *walker, const hit_grid *grid, hit_triangle_filter *filter,
-                                   hit_span cells, bool is_ray, hit_visit *visit) {
-    for (const hit_triangle_block *block = grid->triangles + cells.begin, *end = grid->triangles + cells.end;
-         block < end; block++) {
-        unsigned lanes = is_ray ? hit_cull_triangles(filter, block) : hit_cull_triangles_thickly(filter, block);
+typedef struct hit_tree_filter {
+    hit_wide_course course;
+    hit_triangle_filter triangles;
+} hit_tree_filter;
+
+// Goes down a cell's tree, nearest box first.
+HIT_INLINE void hit_test_tree(hit_walker *walker, const hit_grid *grid, hit_tree_filter *filter, uint32_t root,
+                              bool is_ray, hit_visit *visit) {
+    struct fork {
+        hit_arrivals untried;
+        const hit_branch *branch;
+    } above[HIT_TREE_DEPTH],
+        here = {hit_arrivals_at(&filter->course, &grid->branches[root], is_ray), &grid->branches[root]};
+    for (struct fork *top = above;;) {
+        int lane = hit_arrivals_take(&here.untried, walker->passage.length);
+        if (lane < 0) {
+            if (top == above) return;
+            here = *--top;
+            continue;
+        }
+        uint32_t child = here.branch->children[lane];
+        if (!(child & HIT_LEAF)) {
+            *top++ = here;
+            here =
+                (struct fork){hit_arrivals_at(&filter->course, &grid->branches[child], is_ray), &grid->branches[child]};
+            continue;
+        }
+        const hit_triangle_block *block = &grid->triangles[child & ~HIT_LEAF];
+        unsigned lanes = is_ray ? hit_cull_triangles(&filter->course, block, grid->error, walker->passage.length)
+                                : hit_cull_triangles_thickly(&filter->triangles, block);
         if (!lanes) continue;
         if (!hit_visit_lanes(walker, lanes, block->tags, HIT_TAG_ID_MASK, visit)) return;
-        hit_triangle_filter_limit(filter, walker->passage.length);
+        hit_triangle_filter_limit(&filter->triangles, walker->passage.length);
     }
 }
 
@@ -73,12 +99,14 @@ HIT_INLINE void hit_walk_triangles(const hit_grid *grid, hit_probe *probe, bool 
     hit_walker_start(&walker, probe);
     for (; grid && grid->item_count > 0; grid = grid->outliers) {
         if (!hit_passage_through(grid, probe, is_ray, &walker.passage)) continue;
-        hit_triangle_filter filter;
-        hit_triangle_filter_start(&filter, &walker.passage.course);
-        hit_triangle_filter_limit(&filter, walker.passage.length);
+        hit_tree_filter filter;
+        filter.course = hit_widen(&walker.passage.course);
+        hit_triangle_filter_start(&filter.triangles, &walker.passage.course);
+        hit_triangle_filter_limit(&filter.triangles, walker.passage.length);
         hit_dda dda;
         for (hit_span cells = hit_dda_first(&dda, grid, &walker.passage, is_ray); cells.begin < cells.end;
              cells = hit_dda_next(&dda, grid, &walker.passage, is_ray))
-            hit_test_triangles(&walker, grid, &filter, cells, is_ray, visit);
+            for (uint32_t root = cells.begin; root < (is_ray ? cells.begin + 1 : cells.end); root++)
+                hit_test_tree(&walker, grid, &filter, root, is_ray, visit);
     }
 }

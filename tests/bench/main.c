@@ -40,7 +40,7 @@ static void print_help(void) {
            "Runs the rows named, or all of them. A ratio above 1 means that hitd is faster than its peer.\n\n"
            "  --maps DIR    a folder of NAME.obj and NAME.places, from openarena_obj.py\n"
            "  --map NAME    only this one of them\n"
-           "  --simd NAME   scalar, sse2, avx2 or neon (default: the best that this processor has)\n"
+           "  --simd NAME   scalar, sse2, avx2, avx512 or neon (default: the best that this processor has)\n"
            "  --runs N      take the best of this many (default: %d)\n"
            "  --help, --version\n\nrows:\n",
            DEFAULT_RUNS);

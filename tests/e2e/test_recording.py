@@ -96,7 +96,7 @@ def test_a_swarm_on_a_bad_network_replays_on_every_instruction_set_after_a_crash
             process.wait()
     path = max(tmp_path.iterdir(), key=os.path.getsize)
     assert {STEP, CALL, ROUND_TRIP} <= {record[0][0] for record in read(path)}
-    sets = [name for name in ("scalar", "sse2", "avx2", "neon")
+    sets = [name for name in ("scalar", "sse2", "avx2", "avx512", "neon")
             if subprocess.run([program("hitd"), "--simd", name, "--version"], capture_output=True).returncode == 0]
     assert len(sets) >= 1
     for name in sets:

@@ -51,7 +51,7 @@ def largest(folder: Path) -> Path:
 
 
 def check(scratch: Path) -> None:
-    sets = [name for name in ("scalar", "sse2", "avx2", "neon")
+    sets = [name for name in ("scalar", "sse2", "avx2", "avx512", "neon")
             if subprocess.run([HITD, "--simd", name, "--version"], capture_output=True).returncode == 0]
     for transport, crash in ("udp", True), ("tcp", False), ("ws", False):
         folder = scratch / transport
