@@ -1,6 +1,7 @@
 #include "protocol/utf8.h"
 
 #include <stdint.h>
+#include <string.h>
 
 size_t hit_utf8_length(const char *text, size_t size) {
     static const uint32_t least_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
@@ -26,4 +27,21 @@ bool hit_utf8_valid(const char *text, size_t size) {
         if (length == 0) return false;
     }
     return true;
+}
+
+// Terminals obey U+0080 to U+009F as they do ASCII's control characters.
+static bool is_control(const unsigned char *character) {
+    return character[0] < ' ' || character[0] == 0x7f || (character[0] == 0xc2 && character[1] < 0xa0);
+}
+
+void hit_make_printable(char *text) {
+    size_t size = strlen(text);
+    for (size_t at = 0; at < size;) {
+        size_t length = hit_utf8_length(text + at, size - at);
+        if (length == 0 || is_control((const unsigned char *)text + at)) {
+            text[at] = '?';
+            length = 1;
+        }
+        at += length;
+    }
 }

@@ -7,3 +7,7 @@
 size_t hit_utf8_length(const char *text, size_t size);
 
 bool hit_utf8_valid(const char *text, size_t size);
+
+// Turns control characters, and bytes that are not UTF-8, into "?". Text that quotes a user's bytes, and may have been
+// cut mid-character, can then go into a log, a terminal or a msgpack string.
+void hit_make_printable(char *text);

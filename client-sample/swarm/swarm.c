@@ -3,6 +3,7 @@
 
 #include "client/failure.h"
 #include "client/system.h"
+#include "protocol/utf8.h"
 #include "swarm/bot.h"
 #include "swarm/monitor.h"
 
@@ -33,9 +34,8 @@ void swarm_complain(swarm *self, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    hit_error printable;
-    hit_fail(&printable, 0, "%s", line);
-    fprintf(stderr, "%shitd-swarm: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", printable.text);
+    hit_make_printable(line);
+    fprintf(stderr, "%shitd-swarm: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", line);
 }
 
 static void enter(run *self, phase next, double now) {

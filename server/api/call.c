@@ -4,8 +4,10 @@
 #include "api/record/outcomes.h"
 #include "api/record/recorder.h"
 #include "protocol/pack.h"
+#include "protocol/utf8.h"
 
 #include <stdalign.h>
+#include <stdio.h>
 
 enum { LONGEST_METHOD_NAME = 64, MESSAGE_WORK = 2, VALUE_BYTES_PER_WORK = 128 };
 
@@ -177,9 +179,10 @@ static void write_error_event(const hit_call *call, hit_bytes name, const hit_re
     static const hit_field tag_field = {"tag", .type = &hit_type_integer};
     hit_client *client = call->client;
     if (!client->peer.hears_events || !keeps_pace(client, &client->errors, HIT_PLAYER_ERROR_RATE)) return;
-    hit_error printable;
-    hit_fail(&printable, 0, "%.*s", (int)name.size, name.bytes ? name.bytes : "");
-    hit_error_event event = {.method = printable.text, .message = call->error->text, .code = call->error->code};
+    char method[LONGEST_METHOD_NAME + 1];
+    snprintf(method, sizeof method, "%.*s", (int)name.size, name.bytes ? name.bytes : "");
+    hit_make_printable(method);
+    hit_error_event event = {.method = method, .message = call->error->text, .code = call->error->code};
     event.head.has_tag = salvage(*params, &tag_field, &event.head.tag);
     if (client->peer.role == HIT_HOST) event.head.world = world_at_fault(call, params);
     hit_event_pack(&client->outbox.stream, &hit_on_error, &event.head);

@@ -2,6 +2,7 @@
 
 #include "api/call.h"
 #include "api/turns.h"
+#include "protocol/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -121,9 +122,8 @@ void hit_server_log(const hit_server *server, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    hit_error printable; // names are the clients' own, and must not forge lines
-    hit_fail(&printable, 0, "%s", text);
-    server->host.log(server->host.context, printable.text);
+    hit_make_printable(text); // names are the clients' own, and must not forge lines
+    server->host.log(server->host.context, text);
 }
 
 void hit_server_set_unix_epoch(hit_server *server, double unix_epoch) { server->unix_epoch = unix_epoch; }

@@ -94,13 +94,12 @@ bool hit_draft_add_spawn(hit_draft *draft, hit_vec3 position, const char *name) 
 }
 
 void hit_draft_note(hit_draft *draft, hit_note_kind kind, const char *format, ...) {
-    char text[HIT_ERROR_TEXT_SIZE];
+    hit_note note;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(note.text, sizeof note.text, format, arguments);
     va_end(arguments);
-    hit_error note;
-    hit_fail(&note, 0, "%s", text);
+    hit_make_printable(note.text);
 
     hit_notes *notes = &draft->notes[kind];
     for (size_t i = 0; i < notes->count && i < HIT_MAX_KEPT_NOTES; i++)

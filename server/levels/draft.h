@@ -23,8 +23,12 @@ typedef enum hit_note_kind { HIT_FORMAT, HIT_RULE, HIT_LEFT_OUT, HIT_WARNING, HI
 
 enum { HIT_MAX_KEPT_NOTES = 40 };
 
+typedef struct hit_note {
+    char text[HIT_ERROR_TEXT_SIZE]; // safe to print
+} hit_note;
+
 typedef struct hit_notes {
-    hit_error kept[HIT_MAX_KEPT_NOTES]; // the first few; an error's text is safe to print
+    hit_note kept[HIT_MAX_KEPT_NOTES]; // the first few
     size_t count;
 } hit_notes;
 

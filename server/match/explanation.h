@@ -64,6 +64,8 @@ hit_shot_summary hit_shot_summarize(const hit_logged_shot *shot);
 // Its lists and text are in `scratch`. It fails only for want of memory.
 bool hit_shot_explain(const hit_match *match, const hit_logged_shot *shot, hit_arena *scratch, hit_explanation *out);
 
+enum { HIT_EXPLANATION_TEXT_SIZE = 8 * (HIT_MAX_NAME + 1) + 1024 }; // room for every name that it can mention
+
 // The verdict in a few sentences, for people. NULL for want of memory.
 const char *hit_explanation_text(const hit_explanation *explanation, hit_arena *scratch);
 

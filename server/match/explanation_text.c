@@ -4,8 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { LONGEST_TEXT = 8 * (HIT_MAX_NAME + 1) + 1024 }; // room for every name that it can mention
-
 typedef struct prose {
     char *text;
     size_t size;
@@ -14,7 +12,7 @@ typedef struct prose {
 __attribute__((format(printf, 2, 3))) static void say(prose *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(out->text + out->size, LONGEST_TEXT - out->size, format, arguments);
+    vsnprintf(out->text + out->size, HIT_EXPLANATION_TEXT_SIZE - out->size, format, arguments);
     va_end(arguments);
     out->size += strlen(out->text + out->size);
 }
@@ -122,7 +120,7 @@ static void tell_what_if(prose *out, const hit_explanation *shot) {
 }
 
 const char *hit_explanation_text(const hit_explanation *explanation, hit_arena *scratch) {
-    prose out = {hit_arena_take(scratch, LONGEST_TEXT, 1)};
+    prose out = {hit_arena_take(scratch, HIT_EXPLANATION_TEXT_SIZE, 1)};
     if (!out.text) return NULL;
     tell_verdict(&out, explanation);
     tell_moment(&out, explanation);

@@ -2,6 +2,7 @@
 
 #include "net/clock.h"
 #include "protocol/error.h"
+#include "protocol/utf8.h"
 
 #include <math.h>
 #include <poll.h>
@@ -72,10 +73,9 @@ __attribute__((format(printf, 2, 0))) static void write_safely(hit_log *log, con
     char text[HIT_ERROR_TEXT_SIZE];
     vsnprintf(text, sizeof text, format, arguments);
     hide_tokens(text);
-    hit_error printable; // an error's text has no control characters
-    hit_fail(&printable, 0, "%s", text);
+    hit_make_printable(text);
     hit_log_flush(log);
-    if (!write_line(log, printable.text)) log->dropped++;
+    if (!write_line(log, text)) log->dropped++;
 }
 
 void hit_log_line(hit_log *log, const char *format, ...) {

@@ -1,5 +1,6 @@
 // hitd-replay: runs a recording through the engine again, and says whether the same came of it.
 #include "api/record/playback.h"
+#include "protocol/utf8.h"
 #include "replay/comparison.h"
 #include "replay/record_reader.h"
 #include "replay/shot_printer.h"
@@ -86,9 +87,8 @@ __attribute__((format(printf, 2, 3))) static void report(const replay *self, con
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    hit_error printable;
-    hit_fail(&printable, 0, "%s", text);
-    fprintf(prints_shots(self) ? stderr : stdout, "%s\n", printable.text);
+    hit_make_printable(text);
+    fprintf(prints_shots(self) ? stderr : stdout, "%s\n", text);
 }
 
 static void compare(replay *self, const hit_match *match) {

@@ -3,6 +3,7 @@
 #include "match/explanation.h"
 #include "protocol/json.h"
 #include "protocol/pack.h"
+#include "protocol/utf8.h"
 
 // With `level` not NULL, the map gains it as a field.
 static bool print_json(const hit_table *table, const void *record, const hit_level_def *level) {
@@ -34,9 +35,10 @@ static bool print_json(const hit_table *table, const void *record, const hit_lev
 
 // Names are the players' own, and must not steer a terminal.
 static void print_plainly(const char *text) {
-    hit_error printable;
-    hit_fail(&printable, 0, "%s", text);
-    fputs(printable.text, stdout);
+    char printable[HIT_EXPLANATION_TEXT_SIZE];
+    snprintf(printable, sizeof printable, "%s", text);
+    hit_make_printable(printable);
+    fputs(printable, stdout);
 }
 
 static void print_line(const hit_explanation *shot) {

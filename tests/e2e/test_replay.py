@@ -6,7 +6,7 @@ import struct
 import subprocess
 
 import pytest
-from harness import PATIENCE_S, ROOT, Server, program
+from harness import PATIENCE_S, ROOT, Server, program, sphere
 from recordings import ENTITIES, EVENT, STEP, calls, file_of, outcomes, play_a_match, read, replay, spans, write
 
 
@@ -45,6 +45,19 @@ def test_shots_are_listed_and_explained(match):
     rocket = json.loads(replay(match, "--explain", 3, "--with-level")[0])
     assert rocket["verdict"] != "flying" and rocket["level"]["colliders"][4]["name"] == "cover"
     assert "there is no shot 4" in replay(match, "--explain", 4, status=2)[1]
+
+
+def test_a_listed_shot_is_told_whole_and_steers_no_terminal(tmp_path):
+    with Server("--record", tmp_path) as server:
+        host = server.connect("host")
+        host.call("world.create", world="long", clock="manual")
+        shooter = host.ball([0, 0, 0])
+        hitbox = sphere([0, 0, 0], 0.1, name="h" * 255)
+        host.call("entity.spawn", position=[0.5, 0, 5], name="\x1b" * 255, hitboxes=[hitbox])
+        host.call("entity.fire", id=shooter, weapon="rifle", direction=[0, 0, 1])
+        text = host.call("shot.explain", shot=1)["text"]
+    assert len(text) > 2 * 255
+    assert replay(file_of(tmp_path, "long"), "--list")[0].split("\t")[4] == text.replace("\x1b", "?") + "\n"
 
 
 def first_hit(records):
