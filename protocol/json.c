@@ -1,7 +1,6 @@
 #include "protocol/json.h"
 
 #include "protocol/pack.h"
-#include "protocol/text_file.h"
 #include "protocol/utf8.h"
 
 #include <limits.h>
@@ -23,78 +22,34 @@ json_t *hit_json_parse(const char *text, size_t size, hit_error *error) {
     return NULL;
 }
 
-static bool copy_text(const char *text, size_t size, msgpack_zone *zone, msgpack_object *object) {
-    char *copy = msgpack_zone_malloc(zone, size + 1);
-    if (!copy) return false;
-    memcpy(copy, text, size + 1);
-    *object = (msgpack_object){MSGPACK_OBJECT_STR, {.str = {(uint32_t)size, copy}}};
-    return true;
-}
-
-static msgpack_object copy_scalar(const json_t *json) {
-    if (json_is_real(json)) return (msgpack_object){MSGPACK_OBJECT_FLOAT64, {.f64 = json_real_value(json)}};
-    if (json_is_boolean(json)) return (msgpack_object){MSGPACK_OBJECT_BOOLEAN, {.boolean = json_is_true(json)}};
-    if (json_is_null(json)) return (msgpack_object){MSGPACK_OBJECT_NIL};
-    int64_t value = json_integer_value(json);
-    return (msgpack_object){value < 0 ? MSGPACK_OBJECT_NEGATIVE_INTEGER : MSGPACK_OBJECT_POSITIVE_INTEGER,
-                            {.i64 = value}};
-}
-
 // NOLINTNEXTLINE(misc-no-recursion): Jansson bounds the depth
-static bool copy_value(const json_t *json, msgpack_zone *zone, msgpack_object *object) {
-    if (json_is_string(json)) return copy_text(json_string_value(json), json_string_length(json), zone, object);
-    if (json_is_array(json)) {
-        size_t count = json_array_size(json);
-        msgpack_object *items = msgpack_zone_malloc(zone, (count + 1) * sizeof *items);
-        if (!items) return false;
-        *object = (msgpack_object){MSGPACK_OBJECT_ARRAY, {.array = {(uint32_t)count, items}}};
-        for (size_t i = 0; i < count; i++)
-            if (!copy_value(json_array_get(json, i), zone, &items[i])) return false;
-    } else if (json_is_object(json)) {
-        size_t count = json_object_size(json);
-        msgpack_object_kv *pair = msgpack_zone_malloc(zone, (count + 1) * sizeof *pair);
-        if (!pair) return false;
-        *object = (msgpack_object){MSGPACK_OBJECT_MAP, {.map = {(uint32_t)count, pair}}};
-        const char *key;
-        json_t *value;
-        json_object_foreach((json_t *)json, key, value) {
-            if (!copy_text(key, strlen(key), zone, &pair->key) || !copy_value(value, zone, &pair->val)) return false;
-            pair++;
+static void pack_value(hit_buffer *out, const json_t *json) {
+    const char *key;
+    json_t *member;
+    switch (json_typeof(json)) {
+    case JSON_OBJECT:
+        hit_pack_map(out, json_object_size(json));
+        json_object_foreach((json_t *)json, key, member) {
+            hit_pack_text(out, key);
+            pack_value(out, member);
         }
-    } else {
-        *object = copy_scalar(json);
+        break;
+    case JSON_ARRAY:
+        hit_pack_array(out, json_array_size(json));
+        for (size_t i = 0; i < json_array_size(json); i++) pack_value(out, json_array_get(json, i));
+        break;
+    case JSON_STRING: hit_pack_str(out, json_string_value(json), json_string_length(json)); break;
+    case JSON_INTEGER: hit_pack_int(out, json_integer_value(json)); break;
+    case JSON_REAL: hit_pack_double(out, json_real_value(json)); break;
+    case JSON_TRUE:
+    case JSON_FALSE: hit_pack_bool(out, json_is_true(json)); break;
+    case JSON_NULL: hit_pack_nil(out); break;
     }
-    return true;
-}
-
-bool hit_json_to_object(const json_t *json, msgpack_zone *zone, msgpack_object *object, hit_error *error) {
-    return copy_value(json, zone, object) || hit_fail_no_memory(error);
-}
-
-bool hit_json_unpack(const char *text, size_t size, msgpack_zone *zone, msgpack_object *object, hit_error *error) {
-    json_t *json = hit_json_parse(text, size, error);
-    bool unpacked = json && hit_json_to_object(json, zone, object, error);
-    json_decref(json);
-    return unpacked;
-}
-
-bool hit_json_unpack_file(const char *path, size_t limit, msgpack_zone *zone, msgpack_object *object,
-                          hit_error *error) {
-    hit_buffer text = {0};
-    bool unpacked =
-        hit_text_file_read(path, limit, &text, error) && hit_json_unpack(text.bytes, text.size, zone, object, error);
-    hit_buffer_free(&text);
-    return unpacked;
 }
 
 bool hit_json_pack_value(const json_t *json, hit_buffer *packed, hit_error *error) {
-    msgpack_zone zone;
-    if (!msgpack_zone_init(&zone, MSGPACK_ZONE_CHUNK_SIZE)) return hit_fail_no_memory(error);
-    msgpack_object object;
-    bool copied = copy_value(json, &zone, &object);
-    if (copied) msgpack_pack_object(HIT_PACKER(packed), object);
-    msgpack_zone_destroy(&zone);
-    return (copied && !packed->failed) || hit_fail_no_memory(error);
+    pack_value(packed, json);
+    return !packed->failed || hit_fail_no_memory(error);
 }
 
 bool hit_json_pack(const char *text, size_t size, hit_buffer *packed, hit_error *error) {
@@ -166,4 +121,16 @@ void hit_json_format(const msgpack_object *object, hit_buffer *text) {
     json_t *json = hit_json_from_object(object);
     if (json_dump_callback(json, append_piece, text, FORMAT_FLAGS) != 0) text->failed = true;
     json_decref(json);
+}
+
+void hit_json_format_packed(const hit_buffer *packed, hit_buffer *text) {
+    msgpack_unpacked unpacked;
+    msgpack_unpacked_init(&unpacked);
+    if (!packed->failed &&
+        msgpack_unpack_next(&unpacked, packed->bytes, packed->size, NULL) == MSGPACK_UNPACK_SUCCESS) {
+        hit_json_format(&unpacked.data, text);
+    } else {
+        text->failed = true;
+    }
+    msgpack_unpacked_destroy(&unpacked);
 }

@@ -11,15 +11,6 @@
 // NULL on failure, with a subject such as "line 3, column 14".
 json_t *hit_json_parse(const char *text, size_t size, hit_error *error);
 
-// Copies `json` into `zone`. It fails only for want of memory.
-bool hit_json_to_object(const json_t *json, msgpack_zone *zone, msgpack_object *object, hit_error *error);
-
-// Parses JSON text into `zone`.
-bool hit_json_unpack(const char *text, size_t size, msgpack_zone *zone, msgpack_object *object, hit_error *error);
-
-// The same from a file of at most `limit` bytes, however it was saved (see text_file.h). The caller names the file.
-bool hit_json_unpack_file(const char *path, size_t limit, msgpack_zone *zone, msgpack_object *object, hit_error *error);
-
 // Append a value, or JSON text, to `packed` as msgpack.
 bool hit_json_pack_value(const json_t *json, hit_buffer *packed, hit_error *error);
 bool hit_json_pack(const char *text, size_t size, hit_buffer *packed, hit_error *error);
@@ -31,3 +22,5 @@ json_t *hit_json_from_object(const msgpack_object *object);
 // Appends `object` as one line of JSON, with no line end and no NUL. Numbers keep 15 digits, so 0.1 reads "0.1".
 // Sets `text->failed` for want of memory.
 void hit_json_format(const msgpack_object *object, hit_buffer *text);
+// The same for one value of msgpack. It passes on `packed->failed`.
+void hit_json_format_packed(const hit_buffer *packed, hit_buffer *text);

@@ -40,25 +40,15 @@ bool value_copy(const hitd_value *value, hit_arena *arena, hitd_value *copy, hit
     return copied || hitd_fail_no_memory(error);
 }
 
-static bool format(const hitd_value *value, hit_buffer *text) {
-    hit_buffer packed = {0};
-    msgpack_unpacked unpacked;
-    msgpack_unpacked_init(&unpacked);
-    bool converted = hitd_encode(value, &packed) && !packed.failed &&
-                     msgpack_unpack_next(&unpacked, packed.bytes, packed.size, NULL) == MSGPACK_UNPACK_SUCCESS;
-    if (converted) hit_json_format(&unpacked.data, text);
-    msgpack_unpacked_destroy(&unpacked);
-    hit_buffer_free(&packed);
-    return converted;
-}
-
 bool value_print(hitd_value value, FILE *file, hitd_error *error) {
-    hit_buffer text = {0};
-    bool formatted = format(&value, &text);
+    hit_buffer packed = {0}, text = {0};
+    if (!hitd_encode(&value, &packed)) packed.failed = true;
+    hit_json_format_packed(&packed, &text);
     hit_buffer_append(&text, "\n", 1);
-    bool printed = formatted && !text.failed ? (fwrite(text.bytes, text.size, 1, file) == 1 && fflush(file) == 0) ||
-                                                   hitd_fail(error, HITD_ERROR_USAGE, "output: %s", strerror(errno))
-                                             : hitd_fail_no_memory(error);
+    bool printed = text.failed ? hitd_fail_no_memory(error)
+                               : (fwrite(text.bytes, text.size, 1, file) == 1 && fflush(file) == 0) ||
+                                     hitd_fail(error, HITD_ERROR_USAGE, "output: %s", strerror(errno));
+    hit_buffer_free(&packed);
     hit_buffer_free(&text);
     return printed;
 }

@@ -18,15 +18,11 @@ static bool print_json(const hit_table *table, const void *record, const hit_lev
         hit_pack_text(&packed, "level");
         hit_level_map_write(&packed, level);
     }
-    msgpack_unpacked unpacked;
-    msgpack_unpacked_init(&unpacked);
-    bool whole = !fields.failed && !packed.failed &&
-                 msgpack_unpack_next(&unpacked, packed.bytes, packed.size, NULL) == MSGPACK_UNPACK_SUCCESS;
-    if (whole) hit_json_format(&unpacked.data, &text);
+    packed.failed |= fields.failed;
+    hit_json_format_packed(&packed, &text);
     hit_buffer_append(&text, "\n", 1);
-    whole = whole && !text.failed;
+    bool whole = !text.failed;
     if (whole) fwrite(text.bytes, 1, text.size, stdout);
-    msgpack_unpacked_destroy(&unpacked);
     hit_buffer_free(&fields);
     hit_buffer_free(&packed);
     hit_buffer_free(&text);

@@ -67,17 +67,13 @@ static void write_default(FILE *out, const hit_table *table, const hit_field *fi
 
     hit_buffer packed = {0}, text = {0};
     field->type->write(&packed, field, (const char *)(table->defaults ? table->defaults : zeros) + field->offset);
-    msgpack_unpacked unpacked;
-    msgpack_unpacked_init(&unpacked);
-    msgpack_unpack_next(&unpacked, packed.bytes, packed.size, NULL);
-    hit_json_format(&unpacked.data, &text);
+    hit_json_format_packed(&packed, &text);
     bool is_long = field->item && text.size > 2;
     if (is_long) {
         fputs("[see above](#defaults)", out);
     } else {
         fprintf(out, "`%.*s`", (int)text.size, text.bytes);
     }
-    msgpack_unpacked_destroy(&unpacked);
     hit_buffer_free(&packed);
     hit_buffer_free(&text);
 }

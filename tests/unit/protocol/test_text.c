@@ -65,15 +65,11 @@ static void a_file_past_the_limit_is_refused(void **state) {
 }
 
 static void assert_formats(const char *packed, size_t size, const char *expected) {
-    msgpack_unpacked unpacked;
-    msgpack_unpacked_init(&unpacked);
-    assert_int_equal(msgpack_unpack_next(&unpacked, packed, size, NULL), MSGPACK_UNPACK_SUCCESS);
     hit_buffer text = {0};
-    hit_json_format(&unpacked.data, &text);
+    hit_json_format_packed(&(hit_buffer){(char *)packed, size}, &text);
     hit_buffer_append(&text, "", 1);
     assert_string_equal(text.bytes, expected);
     hit_buffer_free(&text);
-    msgpack_unpacked_destroy(&unpacked);
 }
 
 static void json_comes_back_from_msgpack_as_it_went_in(void **state) {
