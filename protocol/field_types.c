@@ -156,8 +156,8 @@ static bool read_text(hit_reader *reader, const hit_field *field, void *value) {
     if (memchr(found.bytes, 0, found.size) || !hit_utf8_valid(found.bytes, found.size)) {
         return hit_fail(reader->error, HIT_INVALID, ": must be UTF-8, with no NUL");
     }
-    char *text = hit_arena_take(reader->arena, found.size + 1, 1);
-    if (!text) return hit_fail(reader->error, HIT_FULL, ": there is no memory for it");
+    char *text = hit_read_room(reader, found.size + 1, 1);
+    if (!text) return false;
     memcpy(text, found.bytes, found.size);
     text[found.size] = '\0';
     *(const char **)value = text;

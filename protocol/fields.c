@@ -179,10 +179,14 @@ bool hit_read_count(hit_reader *reader, hit_range range, size_t *count) {
     return check_count(*count, range, reader->error);
 }
 
+void *hit_read_room(hit_reader *reader, size_t count, size_t item_size) {
+    void *room = hit_arena_take(reader->arena, count, item_size);
+    if (!room) hit_fail(reader->error, HIT_FULL, ": there is no memory for it");
+    return room;
+}
+
 static char *take_items(hit_reader *reader, const hit_field *field, size_t count) {
-    char *items = hit_arena_take(reader->arena, count, value_size(field->item));
-    if (!items) hit_fail(reader->error, HIT_FULL, ": there is no memory for it");
-    return items;
+    return hit_read_room(reader, count, value_size(field->item));
 }
 
 static bool read_list(hit_reader *reader, const hit_field *field, void *value) {

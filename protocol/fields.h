@@ -98,6 +98,8 @@ void hit_write_fields(hit_buffer *out, const hit_table *table, const void *recor
 bool hit_read_record(hit_reader *reader, const hit_table *table, void *record);
 bool hit_read_number(hit_reader *reader, hit_range range, double *number);
 bool hit_read_integer(hit_reader *reader, hit_range range, int64_t *integer);
+// Room in the reader's arena, or NULL.
+void *hit_read_room(hit_reader *reader, size_t count, size_t item_size);
 // An array's header, whose count must be in `range`.
 bool hit_read_count(hit_reader *reader, hit_range range, size_t *count);
 // The next `count` values, each within `bound` of 0.

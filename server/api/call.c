@@ -70,7 +70,6 @@ static bool keeps_pace(const hit_client *client, hit_pace *pace, double rate) {
 }
 
 static bool admit(hit_call *call, hit_bytes name) {
-    static const char *const roles[] = {"player", "host", "spectator"};
     hit_client *client = call->client;
     const hit_method *method = call->ticket.method;
     if (!hit_is_trusted(client)) count_steps(client);
@@ -85,7 +84,7 @@ static bool admit(hit_call *call, hit_bytes name) {
     if (client->server->script && !hit_method_is_recorded(method))
         return hit_fail(call->error, HIT_FORBIDDEN, "method: %s is never recorded", method->name);
     if (!(method->roles >> client->peer.role & 1)) {
-        return hit_fail(call->error, HIT_FORBIDDEN, "role: a %s may not call %s", roles[client->peer.role],
+        return hit_fail(call->error, HIT_FORBIDDEN, "role: a %s may not call %s", hit_role_names[client->peer.role],
                         method->name);
     }
     if (!(method->traits & HIT_COSTLY) || keeps_pace(client, &client->queries, HIT_PLAYER_QUERY_RATE)) return true;

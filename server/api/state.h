@@ -55,6 +55,8 @@ typedef struct hit_identity {
     hit_team team;
 } hit_identity;
 
+static inline const char *hit_text_or_null(const char *text) { return text[0] ? text : NULL; }
+
 struct hit_client {
     hit_peer peer; // first, so that a match's peer is its client
     hit_server *server;

@@ -7,24 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/mman.h>
-
-void hit_prefer_huge_pages(void *bytes, size_t size) {
-#ifdef MADV_HUGEPAGE
-    enum { HUGE_PAGE_SIZE = 2 << 20 };
-    size_t skipped = -(uintptr_t)bytes % HUGE_PAGE_SIZE;
-    if (size >= skipped + HUGE_PAGE_SIZE) madvise((char *)bytes + skipped, size - skipped, MADV_HUGEPAGE);
-#else
-    (void)bytes, (void)size;
-#endif
-}
 
 void *hit_draft_take(hit_draft *draft, size_t count, size_t item_size) {
     void *items = hit_arena_take(&draft->arena, count, item_size);
-    if (items)
-        hit_prefer_huge_pages(items, count * item_size);
-    else
-        hit_fail_no_memory(draft->error);
+    if (!items) hit_fail_no_memory(draft->error);
     return items;
 }
 

@@ -50,9 +50,6 @@ void *hit_draft_take(hit_draft *draft, size_t count, size_t item_size);
 // The same for hit_arena_extend.
 void *hit_draft_extend(hit_draft *draft, void *items, size_t count, size_t item_size);
 
-// For large, fresh memory: its page faults would cost more than filling it does.
-void hit_prefer_huge_pages(void *bytes, size_t size);
-
 // The shape's arrays must be in the arena. The name may be any bytes, or NULL. It fails past a limit.
 bool hit_draft_add(hit_draft *draft, hit_shape shape, const char *name, uint32_t layers);
 bool hit_draft_add_spawn(hit_draft *draft, hit_vec3 position, const char *name);
@@ -88,7 +85,7 @@ static inline hit_vec3 hit_snap_point(hit_vec3 point) {
 
 // Whether it has no area, or a corner that is no number.
 static inline bool hit_is_degenerate(hit_triangle triangle) {
-    hit_vec3 normal = hit_cross(hit_sub(triangle.b, triangle.a), hit_sub(triangle.c, triangle.a));
+    hit_vec3 normal = hit_triangle_normal(&triangle);
     double square = hit_dot(normal, normal);
     return !(square > 1e-26 && square < INFINITY);
 }

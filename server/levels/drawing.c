@@ -112,7 +112,7 @@ static void write_prism(const drawing *page, const hit_prism *prism) {
 
 // A floor's band of height, or HEIGHT_BANDS for a wall. It winds the triangle one way, so that those of a path add up.
 static int band_of(const drawing *page, hit_triangle *triangle) {
-    hit_vec3 normal = hit_cross(hit_sub(triangle->b, triangle->a), hit_sub(triangle->c, triangle->a));
+    hit_vec3 normal = hit_triangle_normal(triangle);
     if (normal.y < 0) *triangle = (hit_triangle){triangle->a, triangle->c, triangle->b};
     if (fabs(normal.y) <= steepest_floor * hit_length(normal)) return HEIGHT_BANDS;
     double part = height_part(page, (triangle->a.y + triangle->b.y + triangle->c.y) / 3);

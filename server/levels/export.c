@@ -1,6 +1,7 @@
 #include "levels/export.h"
 
 #include "protocol/json.h"
+#include "protocol/pages.h"
 
 enum { BYTES_A_TRIANGLE = 48 };
 

@@ -1,5 +1,6 @@
 #include "levels/source_file.h"
 
+#include "protocol/pages.h"
 #include "protocol/text_file.h"
 
 #include <dirent.h>

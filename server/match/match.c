@@ -92,13 +92,3 @@ void hit_match_detach(hit_member *member) {
     hit_buffer_free(&member->introduced);
     free(member);
 }
-
-void *hit_array_reach(hit_buffer *array, size_t index, size_t item_size) {
-    size_t size = (index + 1) * item_size;
-    if (size > array->size) {
-        if (!hit_buffer_reserve(array, size - array->size)) return NULL;
-        memset(array->bytes + array->size, 0, size - array->size);
-        array->size = size;
-    }
-    return array->bytes + index * item_size;
-}

@@ -3,10 +3,12 @@
 
 #include "match/pointers.h"
 #include "match/rules.h"
+#include "protocol/array.h"
 #include "world/bots.h"
 #include "world/projectile.h"
 
 typedef enum hit_role { HIT_PLAYER, HIT_HOST, HIT_SPECTATOR } hit_role;
+static const char *const hit_role_names[] = {"player", "host", "spectator", NULL};
 
 // What a match knows of a connection.
 typedef struct hit_peer {
@@ -117,9 +119,6 @@ bool hit_match_fell_short(const hit_match *match);
 hit_member *hit_match_attach(hit_match *match, hit_peer *peer);
 // Frees the member. Its player lingers.
 void hit_match_detach(hit_member *member);
-
-// The item at `index` of a buffer used as an array, which grows by zeroed items. NULL for want of memory.
-void *hit_array_reach(hit_buffer *array, size_t index, size_t item_size);
 
 // Rounding must not make a wait of 0.05 s take 4 ticks at 60 a second.
 static inline int64_t hit_match_ticks(const hit_match *match, double seconds) {

@@ -1,5 +1,6 @@
 #include "match/movement.h"
 
+#include "geometry/nearest.h"
 #include "match/players.h"
 
 static const double MEMORY_SECONDS = 0.5; // how long unspent allowance and the trail last
@@ -138,12 +139,6 @@ void hit_player_place(hit_match *match, hit_player *player, hit_vec3 position, c
     hit_player_correct(match, player, HIT_PLACED);
 }
 
-static hit_vec3 nearest_between(hit_vec3 a, hit_vec3 b, hit_vec3 point) {
-    hit_vec3 span = hit_sub(b, a);
-    double squared = hit_dot(span, span);
-    return squared > 0 ? hit_along(a, span, hit_clamp(hit_dot(hit_sub(point, a), span) / squared, 0, 1)) : a;
-}
-
 // Whether the eye has lately passed within reach of that point.
 static bool is_on_trail(const hit_match *match, const hit_player *player, hit_vec3 eye) {
     const hit_motion *motion = &player->motion;
@@ -152,7 +147,7 @@ static bool is_on_trail(const hit_match *match, const hit_player *player, hit_ve
         const hit_trail_point *end = &motion->trail[(motion->trail_count - back) % HIT_TRAIL_POINTS];
         const hit_trail_point *start = &motion->trail[(motion->trail_count - back - 1) % HIT_TRAIL_POINTS];
         if (end->time < match->clock.now - memory_of(match) - HIT_TINY) break;
-        hit_vec3 point = nearest_between(start->eye, end->eye, eye);
+        hit_vec3 point = hit_segment_nearest(start->eye, end->eye, eye);
         if (hit_distance(point, eye) < hit_distance(nearest, eye)) nearest = point;
     }
     return hit_distance(nearest, eye) <= MUZZLE_REACH + ROUNDING && !is_walled_off(match, nearest, eye);

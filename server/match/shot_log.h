@@ -51,9 +51,6 @@ typedef struct hit_logged_shot {
     hit_buffer pellets, blows, bystanders; // arrays of the above
 } hit_logged_shot;
 
-#define HIT_ITEMS(type, buffer) ((type *)(buffer).bytes)
-#define HIT_COUNT(type, buffer) ((buffer).size / sizeof(type))
-
 // Keeps a shot that has gone off, before any of its blows. `lengths` has one for each of `directions`, or else
 // there is a `flight`. For want of memory, it may not be kept, or be dropped later.
 void hit_shot_log_add(hit_match *match, const hit_shot *shot, hit_list directions, const double *lengths,

@@ -2,11 +2,11 @@
 
 #include "net/clock.h"
 #include "protocol/frame.h"
+#include "protocol/pack.h"
 
-#include <msgpack.h>
 #include <stdio.h>
 
-enum { USUAL_PACKET = 32 << 10, NOTIFICATION = 2 };
+enum { USUAL_PACKET = 32 << 10 };
 
 bool hit_link_open(hit_link *link, size_t datagram_size, hit_farewell *farewell) {
     char name[HIT_ADDRESS_TEXT_SIZE + 8];
@@ -50,12 +50,13 @@ static void pack_text(msgpack_packer *packer, const char *text) {
     msgpack_pack_str_with_body(packer, text, strlen(text));
 }
 
+// Packed in place, since it may be that memory has run out.
 hit_farewell hit_link_refuse(const hit_link *link, const hit_error *error) {
     log_end(link, error->text);
     hit_farewell farewell = {0};
     msgpack_packer packer = {&farewell, append_to_farewell};
     msgpack_pack_array(&packer, 3);
-    msgpack_pack_int(&packer, NOTIFICATION);
+    msgpack_pack_int(&packer, HIT_NOTIFICATION);
     pack_text(&packer, "error");
     msgpack_pack_array(&packer, 1);
     msgpack_pack_map(&packer, 3);

@@ -1,7 +1,7 @@
 #include "net/porch.h"
 
-#include "match/match.h"
 #include "net/hub.h"
+#include "protocol/array.h"
 
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
@@ -11,7 +11,7 @@ enum { BYTES_PER_ROOM = 1024 };
 
 // Events name a socket and not its guest, since one may still come after the guest has gone.
 static void *guest_at(const hit_porch *porch, int socket) {
-    return (size_t)socket < porch->guests.size / sizeof(void *) ? ((void **)porch->guests.bytes)[socket] : NULL;
+    return (size_t)socket < HIT_COUNT(void *, porch->guests) ? HIT_ITEMS(void *, porch->guests)[socket] : NULL;
 }
 
 static bool is_inside(const hit_porch *porch, int socket) {
@@ -78,6 +78,6 @@ bool hit_porch_enter(hit_porch *porch, int socket, void *guest) {
 
 void hit_porch_leave(hit_porch *porch, int socket, const void *guest) {
     if (guest_at(porch, socket) != guest) return;
-    ((void **)porch->guests.bytes)[socket] = NULL;
+    HIT_ITEMS(void *, porch->guests)[socket] = NULL;
     epoll_ctl(porch->epoll, EPOLL_CTL_DEL, socket, NULL);
 }

@@ -85,8 +85,7 @@ static void *read_threes(hit_reader *reader, size_t *left, size_t three_size, hi
         return NULL;
     }
     *left -= count / 3;
-    void *items = hit_arena_take(reader->arena, count / 3, three_size);
-    if (!items) hit_fail(reader->error, HIT_FULL, ": there is no memory for it");
+    void *items = hit_read_room(reader, count / 3, three_size);
     *list = (hit_list){items, count / 3};
     return items;
 }

@@ -1,6 +1,7 @@
 // Looking inside a world, as the viewer does.
 #include "api/call.h"
 
+#include "api/methods/view.h"
 #include "match/knowledge.h"
 #include "world/ray_cells.h"
 
@@ -76,8 +77,8 @@ static const hit_field hidden_fields[] = {
 
 const hit_method hit_inspection_methods[] = {
     {"raycast.cells", HIT_FOR_TRUSTED, HIT_IN_WORLD | HIT_UNRECORDED, list_cells,
-     HIT_TABLE(ray_fields, hit_ray, &(const hit_ray){.max_distance = 1000}), HIT_TABLE(cells_fields, list_result),
-     "The cells of the level's grids that a ray walks through."},
+     HIT_TABLE(ray_fields, hit_ray, &(const hit_ray){.max_distance = HIT_USUAL_RAY_RANGE}),
+     HIT_TABLE(cells_fields, list_result), "The cells of the level's grids that a ray walks through."},
     {"player.fog", HIT_FOR_TRUSTED, HIT_IN_WORLD, list_hidden, HIT_TABLE(fog_table, fog_fields),
      HIT_TABLE(hidden_fields, list_result), "The living entities that fog of war hides from a player now."},
     {0},

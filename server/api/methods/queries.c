@@ -70,7 +70,7 @@ static const hit_field raycast_table[] = {
     HIT_VIEW_FIELDS(raycast_fields, -1),
     {0},
 };
-static const raycast_fields raycast_defaults = {.ray.max_distance = 1000, .view.mask = HIT_ALL_LAYERS};
+static const raycast_fields raycast_defaults = {.ray.max_distance = HIT_USUAL_RAY_RANGE, .view.mask = HIT_ALL_LAYERS};
 
 static const hit_field hits_table[] = {
     {HIT_FIELD(raycast_result, hits, list), HIT_LIST_OF(record, .table = &hit_report_table),

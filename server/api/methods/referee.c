@@ -85,8 +85,8 @@ typedef struct send_fields {
 
 static bool read_addressees(hit_reader *reader, const hit_field *field, void *value) {
     if (hit_reader_peek(*reader).kind == HIT_VALUE_ARRAY) return hit_type_list.read(reader, field, value);
-    int32_t *id = hit_arena_take(reader->arena, 1, sizeof *id);
-    if (!id) return hit_fail(reader->error, HIT_FULL, ": there is no memory for it");
+    int32_t *id = hit_read_room(reader, 1, sizeof *id);
+    if (!id) return false;
     *(hit_list *)value = (hit_list){id, 1};
     return hit_type_id.read(reader, field->item, id);
 }

@@ -4,8 +4,6 @@
 
 #include <stdio.h>
 
-static const char *const role_names[] = {"player", "host", "spectator", NULL};
-
 typedef struct hello_fields {
     int64_t protocol;
     const char *name;
@@ -21,8 +19,8 @@ typedef struct hello_result {
 } hello_result;
 
 static bool read_role(const hit_claims *claims, int *role, hit_error *error) {
-    for (*role = 0; claims->role[0] && role_names[*role]; ++*role) {
-        if (strcmp(claims->role, role_names[*role]) == 0) return true;
+    for (*role = 0; claims->role[0] && hit_role_names[*role]; ++*role) {
+        if (strcmp(claims->role, hit_role_names[*role]) == 0) return true;
     }
     return !claims->role[0] || hit_fail(error, HIT_UNAUTHORIZED, "token: its role is none that there is");
 }
@@ -71,7 +69,7 @@ static bool hello(hit_call *call, void *given) {
         client->outbox.limit = HIT_MAX_TRUSTED_OUTPUT;
         // With a secret, these are the connections that an operator must be able to account for.
         if (client->identity.sub[0]) {
-            hit_server_log(call->server, "%s: %s \"%s\"", client->address, role_names[fields->role],
+            hit_server_log(call->server, "%s: %s \"%s\"", client->address, hit_role_names[fields->role],
                            client->identity.sub);
         }
     }
@@ -88,7 +86,7 @@ static const hit_type hit_type_token = {"text", sizeof(hit_bytes), read_token};
 
 static const hit_field hello_table[] = {
     {HIT_FIELD(hello_fields, protocol, integer), .required = true, .doc = "1."},
-    {HIT_FIELD(hello_fields, role, choice), .choices = role_names, .doc = "Ignored where a token decides it."},
+    {HIT_FIELD(hello_fields, role, choice), .choices = hit_role_names, .doc = "Ignored where a token decides it."},
     {HIT_FIELD(hello_fields, token, token), .optional = true, .doc = "Required if the server has a secret."},
     {HIT_FIELD(hello_fields, name, text), .optional = true, .doc = "A player's entity gets it."},
     {HIT_FIELD(hello_fields, events, flag), .doc = "False for a client library that cannot take notifications."},
@@ -98,7 +96,7 @@ static const hit_field hello_table[] = {
 static const hit_field hello_result_table[] = {
     {HIT_FIELD(hello_result, protocol, integer), .doc = "1."},
     {HIT_FIELD(hello_result, version, text), .doc = "The server's."},
-    {HIT_FIELD(hello_result, role, choice), .choices = role_names, .doc = "The one granted."},
+    {HIT_FIELD(hello_result, role, choice), .choices = hit_role_names, .doc = "The one granted."},
     {0},
 };
 

@@ -4,6 +4,8 @@
 #include "api/call.h"
 #include "match/rewind.h"
 
+enum { HIT_USUAL_RAY_RANGE = 1000 }; // metres
+
 // A field that is a point or an entity.
 typedef struct hit_place {
     hit_vec3 point;

@@ -15,8 +15,6 @@ typedef struct join_result {
     int32_t entity;
 } join_result;
 
-static const char *or_null(const char *text) { return text[0] ? text : NULL; }
-
 static hit_room *find_room(hit_call *call, const char *name) {
     if (!hit_call_may_use(call, name)) return NULL;
     hit_room *room = hit_room_find(call->server, name);
@@ -54,7 +52,7 @@ static bool join(hit_call *call, void *given) {
 
     hit_player *resumed = NULL, *player = NULL;
     if (client->peer.role == HIT_PLAYER) {
-        hit_player_def def = {or_null(identity->sub), or_null(identity->name),
+        hit_player_def def = {hit_text_or_null(identity->sub), hit_text_or_null(identity->name),
                               identity->sub[0] ? identity->team : fields->team};
         resumed = hit_player_find(match, &client->peer, def.sub);
         player = resumed ? resumed : hit_player_create(match, &client->peer, &def, call->error);
@@ -137,7 +135,7 @@ typedef struct list_result {
 static bool list(hit_call *call, void *fields) {
     (void)fields;
     const hit_pointers *rooms = &call->server->rooms;
-    const char *only = or_null(call->client->identity.world);
+    const char *only = hit_text_or_null(call->client->identity.world);
     summary *worlds = hit_arena_take(call->scratch, rooms->count, sizeof *worlds);
     if (!worlds) return hit_fail_no_memory(call->error);
     size_t count = 0;

@@ -1,6 +1,6 @@
 #include "api/record/format.h"
 
-#include "world/world.h"
+#include "match/match.h"
 
 #include <endian.h>
 #include <zlib.h>
@@ -42,10 +42,8 @@ static const hit_field world_fields[] = {
 };
 const hit_table hit_recorded_world_table = {NULL, world_fields, sizeof(hit_recorded_world)};
 
-static const char *const roles[] = {"player", "host", "spectator", NULL};
-
 static const hit_field client_fields[] = {
-    {HIT_FIELD(hit_recorded_client, role, choice), .choices = roles},
+    {HIT_FIELD(hit_recorded_client, role, choice), .choices = hit_role_names},
     {HIT_FIELD(hit_recorded_client, events, flag)},
     {HIT_FIELD(hit_recorded_client, name, text), .optional = true},
     {HIT_FIELD(hit_recorded_client, sub, text), .optional = true},

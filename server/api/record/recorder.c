@@ -156,8 +156,6 @@ static bool add_round_trip(hit_recorder *self, const hit_client *client) {
     return close_record(self);
 }
 
-static const char *or_null(const char *text) { return text[0] ? text : NULL; }
-
 // The room's recorder, once it knows the client; or NULL.
 static hit_recorder *meet(const hit_room *room, hit_client *client) {
     hit_recorder *self = room->recorder;
@@ -166,8 +164,9 @@ static hit_recorder *meet(const hit_room *room, hit_client *client) {
         if (client->recorders.items[i] == self) return self;
     }
     const hit_identity *who = &client->identity;
-    hit_recorded_client fields = {(int)client->peer.role,   or_null(who->name), or_null(who->sub),
-                                  or_null(who->world),      who->team.number,   who->team.given,
+    hit_recorded_client fields = {(int)client->peer.role,     hit_text_or_null(who->name),
+                                  hit_text_or_null(who->sub), hit_text_or_null(who->world),
+                                  who->team.number,           who->team.given,
                                   client->peer.hears_events};
     hit_buffer *out = open_record_of(self, HIT_INPUT_CLIENT, client, 1);
     hit_write_fields(out, &hit_recorded_client_table, &fields);

@@ -118,6 +118,18 @@ static void send_request(rig_link *link, const char *method, const char *format,
     hit_buffer_free(&message);
 }
 
+void rig_send_batch(rig_link *link, size_t rays) {
+    static const float ray[] = {0, 0, 0, 0, 0, 1, 100};
+    hit_buffer message = {0};
+    hit_pack_request(&message, 1, "raycast.batch");
+    hit_pack_map(&message, 1);
+    hit_pack_text(&message, "rays");
+    msgpack_pack_bin(HIT_PACKER(&message), rays * sizeof ray);
+    for (size_t i = 0; i < rays; i++) hit_buffer_append(&message, ray, sizeof ray);
+    hit_client_receive(link->client, message.bytes, message.size, link->rig->now);
+    hit_buffer_free(&message);
+}
+
 void rig_send(rig_link *link, const char *method, const char *fields, ...) {
     va_list arguments;
     va_start(arguments, fields);

@@ -51,7 +51,9 @@ void rig_read(rig_link *link);
 
 // Sends a request, and no more.
 __attribute__((format(printf, 3, 4))) void rig_send(rig_link *link, const char *method, const char *fields, ...);
-// Sends one and settles. Returns the error's code, or 0.
+// A `raycast.batch` of so many rays, from the origin along +Z.
+void rig_send_batch(rig_link *link, size_t rays);
+// Sends a request and settles. Returns the error's code, or 0.
 __attribute__((format(printf, 3, 4))) int rig_call(rig_link *link, const char *method, const char *fields, ...);
 
 // Of the latest response.

@@ -2,7 +2,6 @@
 #include "rig.h"
 
 #include "api/state.h"
-#include "protocol/pack.h"
 
 enum { RAYS = 3 * HIT_SLICE + 5 };
 
@@ -20,14 +19,7 @@ static rig_link *host_before_a_ball(rig *self) {
 static hit_ray_job *send_batch(rig_link *host) {
     rig *self = host->rig;
     self->server->host.cast_rays = hold_rays;
-    hit_buffer message = {0};
-    hit_pack_request(&message, 1, "raycast.batch");
-    hit_pack_map(&message, 1);
-    hit_pack_text(&message, "rays");
-    msgpack_pack_bin(HIT_PACKER(&message), RAYS * sizeof(float[7]));
-    for (int i = 0; i < RAYS; i++) hit_buffer_append(&message, (float[]){0, 0, 0, 0, 0, 1, 100}, sizeof(float[7]));
-    hit_client_receive(host->client, message.bytes, message.size, self->now);
-    hit_buffer_free(&message);
+    rig_send_batch(host, RAYS);
     assert_non_null(self->context);
     return self->context;
 }

@@ -3,7 +3,6 @@
 
 #include "api/state.h"
 #include "match/players.h"
-#include "protocol/pack.h"
 
 #define BALL "'hitboxes': [{'shape': 'sphere', 'radius': 0.5}]"
 #define LEVEL "{'colliders': [{'shape': 'sphere', 'radius': 1}]}"
@@ -43,14 +42,7 @@ static void a_batch_keeps_the_poses_that_it_began_with(void **state) {
     rig_link *host = host_in_manual_world(self), *other = rig_connect(self, "host", 0);
     rig_call(host, "entity.spawn", "{'id': 7, 'position': [0, 0, 5], " BALL "}");
 
-    hit_buffer message = {0};
-    hit_pack_request(&message, 1, "raycast.batch");
-    hit_pack_map(&message, 1);
-    hit_pack_text(&message, "rays");
-    msgpack_pack_bin(HIT_PACKER(&message), RAYS * sizeof(float[7]));
-    for (int i = 0; i < RAYS; i++) hit_buffer_append(&message, (float[]){0, 0, 0, 0, 0, 1, 100}, sizeof(float[7]));
-    hit_client_receive(host->client, message.bytes, message.size, self->now);
-    hit_buffer_free(&message);
+    rig_send_batch(host, RAYS);
     assert_false(hit_client_wants_input(host->client));
 
     rig_send(other, "entity.move", "{'world': 'w', 'poses': [[7, 50, 0, 0]]}");
