@@ -1,4 +1,4 @@
-// Methods, and one call of a method.
+// What a method is, and what it may ask of the call that it serves.
 #pragma once
 
 #include "api/room.h"
@@ -74,20 +74,10 @@ typedef struct hit_method_group {
 
 // Ends with a zeroed one.
 extern const hit_method_group hit_method_groups[];
-extern const hit_method hit_session_methods[], hit_world_methods[], hit_entity_methods[], hit_query_methods[],
-    hit_projectile_methods[], hit_steering_methods[], hit_play_methods[], hit_referee_methods[], hit_forensic_methods[],
-    hit_stats_methods[], hit_inspection_methods[];
 
 static inline bool hit_method_is_recorded(const hit_method *method) {
     return method->traits & (HIT_IN_WORLD | HIT_JOINS) && !(method->traits & HIT_UNRECORDED);
 }
-
-void hit_methods_index(hit_server *server);
-
-// Runs one whole message, and answers it.
-void hit_call_serve(hit_client *client, hit_bytes message);
-// Gives the client's job its turn.
-void hit_call_resume(hit_client *client);
 
 // Makes the call a job, which it takes, and gives that its first turn. Returns what `run` should.
 bool hit_call_start(hit_call *call, hit_job *job);
@@ -102,6 +92,8 @@ bool hit_call_has_world(hit_call *call);
 
 // Fails with 403 if the client's token is for another world.
 bool hit_call_may_use(hit_call *call, const char *world);
+// The world of that name; or NULL, with that 403 or with 404.
+hit_room *hit_call_room(hit_call *call, const char *world);
 // The slot of a present entity; or HIT_NO_SLOT, with 404.
 int32_t hit_call_slot(hit_call *call, int32_t id, const char *subject);
 // The player whose entity that is; or NULL, with 404.

@@ -1,5 +1,6 @@
 // A client's input. Messages are served where they lie, and only what must wait is copied.
 #include "api/call.h"
+#include "api/dispatch.h"
 #include "api/turns.h"
 #include "protocol/pages.h"
 

@@ -1,8 +1,8 @@
 // What the program around a server may do for its operator: read its load, drain it, and change its secret.
 #pragma once
 
+#include "api/counters.h"
 #include "api/server.h"
-#include "api/stats.h"
 
 typedef struct hit_census {
     const hit_counters *counters;

@@ -91,6 +91,19 @@ size_t hit_room_step(hit_room *room) {
     return work;
 }
 
+static double read_clock(const hit_server *server) {
+    return server->host.clock ? server->host.clock(server->host.context) : server->now;
+}
+
+static void step_and_time(hit_server *server, hit_room *room, double due) {
+    double began = read_clock(server);
+    size_t work = hit_room_step(room);
+    server->work += work;
+    hit_histogram_add(&server->counters.tick_ms, 1000 * (read_clock(server) - began), 1);
+    hit_histogram_add(&server->counters.delay_ms, 1000 * (began - due), 1);
+    server->counters.late_ticks += began - due > 1 / room->match.tick_rate;
+}
+
 double hit_room_advance(hit_server *server, hit_room *room) {
     hit_match *match = &room->match;
     if (room->idle_timeout > 0 && match->members.count == 0 && server->now >= room->idle_since + room->idle_timeout) {
@@ -105,7 +118,7 @@ double hit_room_advance(hit_server *server, hit_room *room) {
             break;
         }
         hit_room_wind(server, room);
-        hit_step_timed(server, room, next_due(room));
+        step_and_time(server, room, next_due(room));
     }
     return next_due(room);
 }

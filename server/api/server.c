@@ -1,6 +1,7 @@
 #include "api/server.h"
 
-#include "api/call.h"
+#include "api/dispatch.h"
+#include "api/room.h"
 #include "api/turns.h"
 #include "protocol/utf8.h"
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "api/bounds.h"
+#include "api/counters.h"
 #include "api/outbox.h"
 #include "api/spent_tokens.h"
-#include "api/stats.h"
 #include "match/actors.h"
 #include "protocol/frame.h"
 

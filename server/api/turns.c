@@ -1,6 +1,7 @@
 #include "api/turns.h"
 
 #include "api/call.h"
+#include "api/dispatch.h"
 
 enum {
     PLAYER_SHARE = HIT_SLICE / 8,

@@ -15,13 +15,6 @@ typedef struct join_result {
     int32_t entity;
 } join_result;
 
-static hit_room *find_room(hit_call *call, const char *name) {
-    if (!hit_call_may_use(call, name)) return NULL;
-    hit_room *room = hit_room_find(call->server, name);
-    if (!room) hit_fail(call->error, HIT_UNKNOWN, "world: there is no \"%s\"", name);
-    return room;
-}
-
 // Takes a player back from wherever it is. Only a token with a new team changes that, or else joining again
 // would undo a host's choice.
 static void reclaim(hit_call *call, hit_member *member, hit_player *player) {
@@ -41,7 +34,7 @@ static bool join(hit_call *call, void *given) {
     hit_client *client = call->client;
     const hit_identity *identity = &client->identity;
     const char *usual = identity->world[0] ? identity->world : HIT_DEFAULT_WORLD;
-    hit_room *room = find_room(call, fields->world ? fields->world : usual);
+    hit_room *room = hit_call_room(call, fields->world ? fields->world : usual);
     if (!room) return false;
     hit_match *match = &room->match;
     hit_room_wind(call->server, room);
@@ -110,7 +103,7 @@ typedef struct destroy_fields {
 } destroy_fields;
 
 static bool destroy(hit_call *call, void *fields) {
-    hit_room *room = find_room(call, ((const destroy_fields *)fields)->world);
+    hit_room *room = hit_call_room(call, ((const destroy_fields *)fields)->world);
     if (!room) return false;
     hit_member *member = hit_room_member(room, call->client);
     if (member) hit_room_detach(member);

@@ -1,5 +1,6 @@
 #include "api/record/playback.h"
 
+#include "api/dispatch.h"
 #include "api/record/outcomes.h"
 #include "protocol/pack.h"
 

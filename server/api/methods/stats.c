@@ -1,30 +1,7 @@
-#include "api/stats.h"
-
+// `stats`: the load on the whole server.
 #include "api/call.h"
+
 #include "api/operation.h"
-
-static double read_clock(const hit_server *server) {
-    return server->host.clock ? server->host.clock(server->host.context) : server->now;
-}
-
-void hit_step_timed(hit_server *server, hit_room *room, double due) {
-    double began = read_clock(server);
-    size_t work = hit_room_step(room);
-    server->work += work;
-    hit_histogram_add(&server->counters.tick_ms, 1000 * (read_clock(server) - began), 1);
-    hit_histogram_add(&server->counters.delay_ms, 1000 * (began - due), 1);
-    server->counters.late_ticks += began - due > 1 / room->match.tick_rate;
-}
-
-void hit_count_refusal(hit_counters *counters, int code) {
-    for (int i = 0; i < HIT_REFUSAL_CODES; i++) counters->refusals[i] += hit_refusal_codes[i] == code;
-}
-
-void hit_match_counts_add(hit_match_counts *sum, const hit_match_counts *more) {
-    sum->shots += more->shots;
-    sum->clamps += more->clamps;
-    sum->corrections += more->corrections;
-}
 
 typedef struct bucket {
     double bound;

@@ -19,12 +19,6 @@ typedef struct hit_counters {
     hit_match_counts ended; // of the worlds that are no more
 } hit_counters;
 
-struct hit_room;
-struct hit_server;
-
-// Steps a real-time world whose tick was `due`, and counts that.
-void hit_step_timed(struct hit_server *server, struct hit_room *room, double due);
-
 void hit_count_refusal(hit_counters *counters, int code);
 
 void hit_match_counts_add(hit_match_counts *sum, const hit_match_counts *more);
