@@ -74,7 +74,7 @@ static void insert_ascending(int32_t *ids, size_t count, int32_t id) {
 }
 
 size_t hit_trace_pellet(const hit_scene *scene, const hit_weapon *weapon, int32_t shooter, hit_vec3 origin,
-                        hit_vec3 direction, hit_arena *scratch, hit_touch touches[HIT_MAX_TOUCHES]) {
+                        hit_vec3 direction, hit_arena *scratch, hit_pellet_touch touches[HIT_MAX_TOUCHES]) {
     int32_t pierced[HIT_MAX_PIERCED];
     hit_filter filter = {HIT_SHOT_MASK, pierced, .spared = {shooter}};
     double start = 0, damage = weapon->damage, cover_left = weapon->penetration.cover;

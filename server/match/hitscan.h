@@ -5,12 +5,12 @@
 
 enum { HIT_SHOT_MASK = HIT_LAYER_BODY | HIT_LAYER_SHOTS, HIT_MAX_TOUCHES = 2 * HIT_MAX_PIERCED + 1 };
 
-typedef struct hit_touch {
+typedef struct hit_pellet_touch {
     hit_contact contact; // its distance is from the muzzle
     double damage;       // after falloff and whatever it passed, before the hitbox's multiplier
     bool passed;         // the pellet went on through it
-} hit_touch;
+} hit_pellet_touch;
 
 // Fills in `touches`, nearest first, and returns how many there are.
 size_t hit_trace_pellet(const hit_scene *scene, const hit_weapon *weapon, int32_t shooter, hit_vec3 origin,
-                        hit_vec3 direction, hit_arena *scratch, hit_touch touches[HIT_MAX_TOUCHES]);
+                        hit_vec3 direction, hit_arena *scratch, hit_pellet_touch touches[HIT_MAX_TOUCHES]);

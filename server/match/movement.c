@@ -35,7 +35,7 @@ static double fastest_factor(const hit_player_rules *rules) {
 // Credits the time gone by at the speeds that held in it, and goes on at the player's present ones. A slow stance
 // earns less but keeps as much, since the move that ends it may be one of those that the network is holding back.
 static void settle(const hit_match *match, hit_player *player) {
-    hit_motion *motion = &player->motion;
+    hit_player_motion *motion = &player->motion;
     double seconds = match->clock.now - motion->earned_until, fastest = fastest_factor(&match->rules->player);
     earn(match, &motion->level, seconds * motion->pace, player->speeds.max_speed * fastest);
     earn(match, &motion->rise, seconds, player->speeds.max_rise);
@@ -115,7 +115,7 @@ static hit_quat yaw_of(hit_quat rotation) {
 static void put(hit_match *match, hit_player *player, hit_vec3 position, const hit_quat *rotation) {
     hit_quat yaw = rotation ? yaw_of(*rotation) : HIT_NO_ROTATION;
     hit_entity_move(match->world, player->slot, position, rotation ? &yaw : NULL);
-    hit_motion *motion = &player->motion;
+    hit_player_motion *motion = &player->motion;
     motion->trail[motion->trail_count++ % HIT_TRAIL_POINTS] =
         (hit_trail_point){hit_stance_eye(player->stance, position), match->clock.now};
 }
@@ -129,7 +129,7 @@ void hit_player_correct(hit_match *match, hit_player *player, hit_correction_rea
 }
 
 void hit_player_place(hit_match *match, hit_player *player, hit_vec3 position, const hit_quat *rotation) {
-    hit_motion *motion = &player->motion;
+    hit_player_motion *motion = &player->motion;
     settle(match, player);
     hit_allowance *allowances[] = {&motion->level, &motion->rise, &motion->fall};
     for (size_t i = 0; i < 3; i++) allowances[i]->left = allowances[i]->speed * MEMORY_SECONDS;
@@ -141,7 +141,7 @@ void hit_player_place(hit_match *match, hit_player *player, hit_vec3 position, c
 
 // Whether the eye has lately passed within reach of that point.
 static bool is_on_trail(const hit_match *match, const hit_player *player, hit_vec3 eye) {
-    const hit_motion *motion = &player->motion;
+    const hit_player_motion *motion = &player->motion;
     hit_vec3 nearest = hit_player_eye(match, player);
     for (size_t back = 1; back < motion->trail_count && back < HIT_TRAIL_POINTS; back++) {
         const hit_trail_point *end = &motion->trail[(motion->trail_count - back) % HIT_TRAIL_POINTS];
@@ -155,7 +155,7 @@ static bool is_on_trail(const hit_match *match, const hit_player *player, hit_ve
 
 static bool judge(hit_match *match, hit_player *player, const hit_move *move, const hit_stance *stance,
                   hit_error *error) {
-    hit_motion *motion = &player->motion;
+    hit_player_motion *motion = &player->motion;
     hit_vec3 from = hit_entity_in(match->world, player->slot).pose.position;
     hit_vec3 to = move->has_position ? move->position : from, step = hit_sub(to, from);
     double level = sqrt(step.x * step.x + step.z * step.z), rise = hit_max(step.y, 0), fall = hit_max(-step.y, 0);
@@ -187,7 +187,7 @@ static bool judge(hit_match *match, hit_player *player, const hit_move *move, co
 bool hit_player_move(hit_match *match, hit_player *player, const hit_move *move, hit_vec3 *eye, hit_error *error) {
     const hit_stance *stance = move->stance ? hit_stance_named(match, move->stance, error) : player->stance;
     if (!stance) return false;
-    hit_motion *motion = &player->motion;
+    hit_player_motion *motion = &player->motion;
     bool says_something = move->has_position || move->has_rotation || move->stance;
     bool overtaken = move->has_seq && motion->has_seq && move->seq < motion->seq;
     bool outdated = move->has_epoch && move->epoch < motion->epoch;

@@ -17,7 +17,7 @@ typedef struct hit_trail_point {
     double time;
 } hit_trail_point;
 
-typedef struct hit_motion {
+typedef struct hit_player_motion {
     hit_allowance level, rise, fall;
     double earned_until;
     double pace; // the share of `level.speed` that its stance has
@@ -25,7 +25,7 @@ typedef struct hit_motion {
     bool has_seq;
     size_t trail_count; // since it was last placed; the ring holds the newest
     hit_trail_point trail[HIT_TRAIL_POINTS];
-} hit_motion;
+} hit_player_motion;
 
 typedef struct hit_move {
     hit_vec3 position, camera;

@@ -17,7 +17,7 @@ struct hit_player {
     hit_speeds speeds;
     const hit_stance *stance;
     hit_vec3 camera; // from the eye; zero without a third-person camera
-    hit_motion motion;
+    hit_player_motion motion;
 };
 
 typedef struct hit_player_def {

@@ -89,7 +89,7 @@ static bool launch(hit_match *match, const hit_shot *shot, const hit_attack *att
 // Every pellet is traced before any hurts, so all see the same world.
 static bool scan(hit_match *match, const hit_shot *shot, const hit_attack *attack, hit_list directions,
                  hit_arena *scratch, hit_outcome *outcome, hit_error *error) {
-    hit_touch *touches = hit_arena_take(scratch, directions.count * HIT_MAX_TOUCHES, sizeof *touches);
+    hit_pellet_touch *touches = hit_arena_take(scratch, directions.count * HIT_MAX_TOUCHES, sizeof *touches);
     if (!touches) return hit_fail_no_memory(error);
     hit_scene scene = hit_world_scene(match->world, shot->at);
     size_t count = 0;

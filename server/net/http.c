@@ -209,8 +209,10 @@ static void accept_connection(void *context, int socket, const hit_address *peer
         free(self);
         return;
     }
-    *self = (connection){
-        {{http->hub, "ws", *peer}, .frame = http->frame}, http, socket, .deadline = hit_now() + REQUEST_SECONDS};
+    *self = (connection){{{http->hub, HIT_WEBSOCKET, *peer}, .frame = http->frame},
+                         http,
+                         socket,
+                         .deadline = hit_now() + REQUEST_SECONDS};
     LIST_INSERT_HEAD(&http->connections, self, all);
     http->requests++;
     if (!uv_is_active((uv_handle_t *)&http->timer)) uv_timer_start(&http->timer, sweep, SWEEP_MS, SWEEP_MS);

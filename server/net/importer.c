@@ -18,13 +18,13 @@
 enum { MEMORY_MIB = 4096, OUTPUT_MIB = 512, READ_SIZE = 64 << 10, POLL_MS = 100, EXIT_POLL_MS = 1, NICENESS = 5 };
 enum { MAP, COMPLAINT, CANCEL, WATCHED };
 
-typedef struct import {
+typedef struct child {
     pid_t pid;
     struct pollfd watched[WATCHED]; // a pipe's is -1 once it has ended
     hit_buffer *map;
     char complaint[HIT_ERROR_TEXT_SIZE]; // the start of its standard error
     size_t complaint_size;
-} import;
+} child;
 
 static bool find_program(char path[PATH_MAX]) {
     size_t size = PATH_MAX - sizeof PROGRAM;
@@ -68,7 +68,7 @@ static void close_pipe_end(int *end) {
     *end = -1;
 }
 
-static bool start(import *self, const char *path, hit_error *error) {
+static bool start(child *self, const char *path, hit_error *error) {
     char program[PATH_MAX];
     char file[PATH_MAX + 2];
     if (!find_program(program)) return hit_fail(error, HIT_FULL, "cannot tell where " PROGRAM " lies");
@@ -85,7 +85,7 @@ static bool start(import *self, const char *path, hit_error *error) {
     return !cause || hit_fail(error, HIT_FULL, "cannot run %s: %s", program, strerror(cause));
 }
 
-static bool read_map(import *self, hit_error *error) {
+static bool read_map(child *self, hit_error *error) {
     hit_buffer *map = self->map;
     if (!hit_buffer_reserve(map, READ_SIZE)) return hit_fail_no_memory(error);
     ssize_t size = read(self->watched[MAP].fd, map->bytes + map->size, READ_SIZE);
@@ -95,7 +95,7 @@ static bool read_map(import *self, hit_error *error) {
            hit_fail(error, HIT_TOO_LARGE, "its level map is over the limit of %d MiB", OUTPUT_MIB);
 }
 
-static void read_complaint(import *self) {
+static void read_complaint(child *self) {
     char text[PIPE_BUF];
     ssize_t size = read(self->watched[COMPLAINT].fd, text, sizeof text);
     if (size <= 0) close_pipe_end(&self->watched[COMPLAINT].fd);
@@ -104,7 +104,7 @@ static void read_complaint(import *self) {
 }
 
 // Reads until the program has ended, and gives its status.
-static bool collect(import *self, int seconds, int *status, hit_error *error) {
+static bool collect(child *self, int seconds, int *status, hit_error *error) {
     for (double deadline = hit_now() + seconds; hit_now() < deadline;) {
         bool has_pipes = self->watched[MAP].fd >= 0 || self->watched[COMPLAINT].fd >= 0;
         if (!has_pipes && waitpid(self->pid, status, WNOHANG) == self->pid) return true;
@@ -116,7 +116,7 @@ static bool collect(import *self, int seconds, int *status, hit_error *error) {
     return hit_fail(error, HIT_INVALID, PROGRAM " took over the limit of %d s (--level-timeout)", seconds);
 }
 
-static bool run(import *self, const hit_importer *importer, const char *path, int *status, hit_error *error) {
+static bool run(child *self, const hit_importer *importer, const char *path, int *status, hit_error *error) {
     if (!start(self, path, error)) return false;
     confine(self->pid, importer->seconds);
     if (collect(self, importer->seconds, status, error)) return true;
@@ -125,7 +125,7 @@ static bool run(import *self, const hit_importer *importer, const char *path, in
     return false;
 }
 
-static bool explain(import *self, const char *path, int status, hit_error *error) {
+static bool explain(child *self, const char *path, int status, hit_error *error) {
     static const char prefix[] = PROGRAM ": ";
     char *line = self->complaint;
     line[strcspn(line, "\n")] = '\0';
@@ -140,7 +140,7 @@ static bool explain(import *self, const char *path, int status, hit_error *error
 }
 
 bool hit_import_level(const hit_importer *importer, const char *path, hit_buffer *map, hit_error *error) {
-import self = {.watched = {{- 1, POLLIN }, {- 1, POLLIN }, { importer->cancel, POLLIN } }, .map = map };
+    child self = {.watched = {{-1, POLLIN}, {-1, POLLIN}, {importer->cancel, POLLIN}}, .map = map};
     int status = 0;
     bool ended = run(&self, importer, path, &status, error);
     close_pipe_end(&self.watched[MAP].fd);

@@ -10,7 +10,7 @@ enum { USUAL_PACKET = 32 << 10 };
 
 bool hit_link_open(hit_link *link, size_t datagram_size, hit_farewell *farewell) {
     char name[HIT_ADDRESS_TEXT_SIZE + 8];
-    snprintf(name, sizeof name, "%s %s", link->transport, hit_address_format(&link->address).text);
+    snprintf(name, sizeof name, "%s %s", hit_transport_names[link->transport], hit_address_format(&link->address).text);
     hit_server_set_unix_epoch(link->hub->server, hit_unix_epoch()); // for the token that comes next
     hit_error error;
     link->client = hit_client_open(link->hub->server, &(hit_client_def){link, name, datagram_size}, hit_now(), &error);
@@ -18,25 +18,24 @@ bool hit_link_open(hit_link *link, size_t datagram_size, hit_farewell *farewell)
         *farewell = hit_link_refuse(link, &error);
         return false;
     }
-    int transport = hit_transport_index(link->transport);
-    link->hub->links.open[transport]++;
-    link->hub->links.opened[transport]++;
+    link->hub->links.open[link->transport]++;
+    link->hub->links.opened[link->transport]++;
     return true;
 }
 
 void hit_link_close(hit_link *link) {
     if (link->client) {
         hit_client_close(link->client, hit_now());
-        link->hub->links.open[hit_transport_index(link->transport)]--;
+        link->hub->links.open[link->transport]--;
     }
     link->client = NULL;
     hit_hub_forget(link);
 }
 
 static void log_end(const hit_link *link, const char *reason) {
-    link->hub->links.dropped[hit_transport_index(link->transport)]++;
-    hit_log_line(&link->hub->log, "%s %s: closed: %s", link->transport, hit_address_format(&link->address).text,
-                 reason);
+    link->hub->links.dropped[link->transport]++;
+    hit_log_line(&link->hub->log, "%s %s: closed: %s", hit_transport_names[link->transport],
+                 hit_address_format(&link->address).text, reason);
 }
 
 static int append_to_farewell(void *data, const char *bytes, size_t size) {

@@ -8,7 +8,7 @@ enum { HIT_FAREWELL_SIZE = HIT_ERROR_TEXT_SIZE + 64 };
 
 struct hit_link {
     hit_hub *hub;
-    const char *transport;
+    hit_transport transport;
     hit_address address;
     void (*serve)(hit_link *link); // sends its output, closes it or reads again, as the client now wants
     hit_client *client;            // NULL before it is open and after it is closed

@@ -89,7 +89,7 @@ static void serve(hit_link *link) {
 
 static void refuse(void *context, int socket, const hit_address *peer, const hit_error *error) {
     hit_tcp *tcp = context;
-    hit_farewell farewell = hit_link_refuse(&(hit_link){tcp->hub, "tcp", *peer}, error);
+    hit_farewell farewell = hit_link_refuse(&(hit_link){tcp->hub, HIT_TCP, *peer}, error);
     send(socket, farewell.bytes, farewell.size, 0);
     discard_input(tcp, socket);
 }
@@ -97,7 +97,7 @@ static void refuse(void *context, int socket, const hit_address *peer, const hit
 static void accept_connection(void *context, int socket, const hit_address *peer) {
     hit_tcp *tcp = context;
     connection *self = malloc(sizeof *self);
-    if (self) *self = (connection){{tcp->hub, "tcp", *peer, serve}, tcp, .socket = socket};
+    if (self) *self = (connection){{tcp->hub, HIT_TCP, *peer, serve}, tcp, .socket = socket};
     if (!self || uv_poll_init(tcp->hub->loop, &self->poll, socket) != 0) {
         hit_error error;
         hit_fail_no_memory(&error);

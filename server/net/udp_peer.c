@@ -78,7 +78,7 @@ static void part(hit_udp_peer *peer, const hit_farewell *farewell) {
     peer->udp->has_output = true;
 }
 
-void hit_udp_peer_refuse(hit_udp_peer *peer, const hit_error *error) {
+static void refuse(hit_udp_peer *peer, const hit_error *error) {
     hit_farewell farewell = hit_link_refuse(&peer->link, error);
     part(peer, &farewell);
 }
@@ -91,7 +91,7 @@ bool hit_udp_peer_admit(hit_udp_peer *peer) {
     if (!is_trusted && peer->paid_until > now + 1) return false;
     hit_error error;
     hit_datagram_verdict verdict = hit_datagram_screen(peer->enet, limit, &steps, &error);
-    if (verdict == HIT_DATAGRAM_REFUSE && client) hit_udp_peer_refuse(peer, &error);
+    if (verdict == HIT_DATAGRAM_REFUSE && client) refuse(peer, &error);
     double rate = limit == HIT_MAX_STRANGER_MESSAGE ? STRANGER_STEPS_A_SECOND : PLAYER_STEPS_A_SECOND;
     if (!is_trusted) peer->paid_until = fmax(peer->paid_until, now) + (double)steps / rate;
     return verdict == HIT_DATAGRAM_TAKE;
@@ -113,7 +113,7 @@ static void serve(hit_link *link) {
     if (!send_output(peer)) {
         hit_error error;
         hit_fail(&error, HIT_TOO_LARGE, "packet: an answer is too large for UDP; ask over TCP");
-        hit_udp_peer_refuse(peer, &error);
+        refuse(peer, &error);
     } else if (hit_link_closing(link)) {
         part(peer, NULL);
     }
@@ -122,7 +122,7 @@ static void serve(hit_link *link) {
 void hit_udp_peer_open(hit_udp_peer *peer) {
     ENetPeer *enet = peer->enet;
     hit_address address = {.v4 = {AF_INET, htons(enet->address.port), {enet->address.host}}};
-    peer->link = (hit_link){peer->udp->hub, "udp", address, serve};
+    peer->link = (hit_link){peer->udp->hub, HIT_UDP, address, serve};
     // ENet takes jitter for congestion and answers by dropping unreliable packets. This stops that, at both ends.
     enet_peer_throttle_configure(enet, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE, 0);
     enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, TIMEOUT_MS, TIMEOUT_MS);

@@ -22,7 +22,5 @@ void hit_udp_peer_open(hit_udp_peer *peer);
 void hit_udp_peer_receive(hit_udp_peer *peer, const ENetPacket *packet, double now);
 // Whether ENet may have the datagram that has just come from it.
 bool hit_udp_peer_admit(hit_udp_peer *peer);
-// Tells it why, and disconnects it.
-void hit_udp_peer_refuse(hit_udp_peer *peer, const hit_error *error);
 // ENet has lost it, or is about to.
 void hit_udp_peer_close(hit_udp_peer *peer);

@@ -71,7 +71,7 @@ static bench_shot aim(const shot_work *work, size_t shot, test_random *random) {
 static bench_answer trace_rewound(const shot_work *work, hit_world *world, size_t shot) {
     const bench_shot *fired = &work->shots[shot];
     hit_scene scene = bench_scene_at(world, fired->tick);
-    hit_touch touches[HIT_MAX_TOUCHES];
+    hit_pellet_touch touches[HIT_MAX_TOUCHES];
     hit_arena unused = {0}; // the rifle passes no cover
     size_t count = hit_trace_pellet(&scene, work->rifle, (int32_t)(shot % PLAYERS) + 1, fired->ray.origin,
                                     fired->ray.direction, &unused, touches);

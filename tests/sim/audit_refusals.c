@@ -8,7 +8,7 @@
 #define ADDRESS(pointer) ((double)(uintptr_t)(pointer))
 
 static void mix_player(uint64_t *hash, const hit_player *player) {
-    const hit_motion *motion = &player->motion;
+    const hit_player_motion *motion = &player->motion;
     sim_mix(hash, player->loadout);
     MIX(hash, ADDRESS(player->member), ADDRESS(player->stance), player->leaves_at, player->respawns_at,
         player->speeds.max_speed, player->speeds.max_rise, player->speeds.max_fall, player->camera.x, player->camera.y,

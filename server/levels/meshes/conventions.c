@@ -20,7 +20,7 @@ static bool has_godot_suffix(const char *name, const char *word) {
     return false;
 }
 
-static hit_role godot_role(const hit_object *object) {
+static hit_object_role godot_role(const hit_object *object) {
     const char *name = object->name;
     if (has_godot_suffix(name, "colonly") || has_godot_suffix(name, "col")) return HIT_AS_TRIANGLES;
     if (has_godot_suffix(name, "convcolonly") || has_godot_suffix(name, "convcol")) return HIT_AS_HULL;
@@ -29,10 +29,10 @@ static hit_role godot_role(const hit_object *object) {
     return has_godot_suffix(object->mesh_name, "convcol") ? HIT_AS_HULL : HIT_AS_UNDECIDED;
 }
 
-static hit_role unreal_role(const char *name) {
+static hit_object_role unreal_role(const char *name) {
     static const char *const prefixes[] = {
         [HIT_AS_HULL] = "UCX_", [HIT_AS_BOX] = "UBX_", [HIT_AS_SPHERE] = "USP_", [HIT_AS_CAPSULE] = "UCP_"};
-    for (hit_role role = HIT_AS_HULL; role <= HIT_AS_CAPSULE; role++)
+    for (hit_object_role role = HIT_AS_HULL; role <= HIT_AS_CAPSULE; role++)
         if (strncmp(name, prefixes[role], UNREAL_PREFIX_SIZE) == 0) return role;
     return HIT_AS_UNDECIDED;
 }
@@ -50,7 +50,7 @@ static bool read_name(hit_draft *draft, hit_object *object) {
     }
     if (object->role != HIT_AS_UNDECIDED) return false;
 
-    hit_role by_godot = godot_role(object);
+    hit_object_role by_godot = godot_role(object);
     if (object->faces && unreal_role(object->name) != HIT_AS_UNDECIDED) {
         object->role = unreal_role(object->name);
     } else if (object->faces && by_godot != HIT_AS_UNDECIDED) {

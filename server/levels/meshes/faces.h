@@ -11,13 +11,13 @@ typedef struct hit_strided {
     size_t stride, count;
 } hit_strided;
 
-typedef struct hit_faces {
+typedef struct hit_face_run {
     hit_strided vertices; // three floats each
     size_t count;
     const struct aiFace *polygons; // or else they are triangles, with
     hit_strided indices;           // integers as wide as the stride, or with no bytes, the vertices in order
-    const struct hit_faces *next;
-} hit_faces;
+    const struct hit_face_run *next;
+} hit_face_run;
 
 static inline hit_vec3 hit_strided_vector(const hit_strided *floats, size_t index) {
     float parts[3];
@@ -26,13 +26,13 @@ static inline hit_vec3 hit_strided_vector(const hit_strided *floats, size_t inde
 }
 
 // Puts a run before `*list`.
-bool hit_faces_add(hit_draft *draft, const hit_faces **list, hit_faces run);
+bool hit_face_run_add(hit_draft *draft, const hit_face_run **list, hit_face_run run);
 
 // The same for all the meshes of one of assimp's nodes.
-bool hit_faces_add_node(hit_draft *draft, const hit_faces **list, const struct aiScene *scene,
-                        const struct aiNode *node);
+bool hit_face_run_add_node(hit_draft *draft, const hit_face_run **list, const struct aiScene *scene,
+                           const struct aiNode *node);
 
-hit_faces hit_faces_of(const struct aiMesh *mesh, size_t first, size_t count);
+hit_face_run hit_face_run_of(const struct aiMesh *mesh, size_t first, size_t count);
 
 // How many triangles they make, the degenerate among them.
-size_t hit_faces_triangle_count(const hit_faces *run);
+size_t hit_face_run_triangle_count(const hit_face_run *run);

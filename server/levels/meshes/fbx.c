@@ -27,10 +27,11 @@ static hit_vec3 read_axis(const struct aiMetadata *settings, const char *key, co
     return hit_scale(hit_vec(axis == 0, axis == 1, axis == 2), sign);
 }
 
-static hit_axes read_axes(hit_draft *draft, const struct aiMetadata *settings) {
+static hit_file_axes read_axes(hit_draft *draft, const struct aiMetadata *settings) {
     double centimetres = number_or(find_entry(settings, "UnitScaleFactor"), 1);
-    hit_axes axes = {"FBX", centimetres > 0 ? centimetres / 100 : 0.01, read_axis(settings, "UpAxis", "UpAxisSign", 1),
-                     read_axis(settings, "FrontAxis", "FrontAxisSign", 2)};
+    hit_file_axes axes = {"FBX", centimetres > 0 ? centimetres / 100 : 0.01,
+                          read_axis(settings, "UpAxis", "UpAxisSign", 1),
+                          read_axis(settings, "FrontAxis", "FrontAxisSign", 2)};
     double hand = hit_dot(hit_cross(axes.up, axes.front), read_axis(settings, "CoordAxis", "CoordAxisSign", 0));
     axes.mirrored = hand < 0;
     if (hand != 0) return axes;
@@ -65,7 +66,7 @@ static bool read_node(hit_objects *objects, const struct aiScene *scene, const s
         parent = hit_objects_add(objects, parent, node->mName.data, to_parent);
         to_parent = HIT_NO_TRANSFORM;
         if (!parent || !read_layers(parent, node->mMetaData, draft->error) ||
-            !hit_faces_add_node(draft, &parent->faces, scene, node))
+            !hit_face_run_add_node(draft, &parent->faces, scene, node))
             return false;
     }
     for (unsigned i = 0; i < node->mNumChildren; i++)

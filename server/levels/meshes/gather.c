@@ -26,7 +26,7 @@ typedef struct growing_mesh {
 } growing_mesh;
 
 // The corners of a face. Those of a triangle that lies in a file's buffer are copied into `triangle`.
-static inline struct aiFace face_at(const hit_faces *run, size_t index, unsigned triangle[3]) {
+static inline struct aiFace face_at(const hit_face_run *run, size_t index, unsigned triangle[3]) {
     if (run->polygons) return run->polygons[index];
     for (size_t i = 0; i < 3; i++) {
         size_t at = 3 * index + i;
@@ -44,7 +44,7 @@ static inline struct aiFace face_at(const hit_faces *run, size_t index, unsigned
     return (struct aiFace){3, triangle};
 }
 
-static inline bool is_whole(struct aiFace face, const hit_faces *run) {
+static inline bool is_whole(struct aiFace face, const hit_face_run *run) {
     for (unsigned i = 0; i < face.mNumIndices; i++)
         if (face.mIndices[i] >= run->vertices.count) return false;
     return true;
@@ -55,7 +55,7 @@ typedef struct index_range {
     size_t lowest, end;
 } index_range;
 
-static index_range range_of(const hit_faces *run) {
+static index_range range_of(const hit_face_run *run) {
     // Looking pays only where a few faces use a part of many vertices.
     if (run->vertices.count <= 3 * run->count) return (index_range){0, run->vertices.count};
     index_range range = {run->vertices.count, 0};
@@ -140,7 +140,7 @@ static bool add_polygon(hit_gatherer *gatherer, growing_mesh *mesh, const struct
     return true;
 }
 
-static bool add_run(hit_gatherer *gatherer, growing_mesh *mesh, const hit_faces *run, const char *name) {
+static bool add_run(hit_gatherer *gatherer, growing_mesh *mesh, const hit_face_run *run, const char *name) {
     index_range range = range_of(run);
     mesh->source = run->vertices;
     mesh->lowest = range.lowest;
@@ -163,8 +163,8 @@ static bool add_run(hit_gatherer *gatherer, growing_mesh *mesh, const hit_faces 
 bool hit_gather(hit_gatherer *gatherer, const hit_object *object, hit_mesh *gathered) {
     hit_draft *draft = gatherer->draft;
     size_t triangle_count = 0, vertex_count = 0;
-    for (const hit_faces *run = object->faces; run; run = run->next) {
-        size_t count = hit_faces_triangle_count(run);
+    for (const hit_face_run *run = object->faces; run; run = run->next) {
+        size_t count = hit_face_run_triangle_count(run);
         triangle_count += count;
         vertex_count += 3 * count < run->vertices.count ? 3 * count : run->vertices.count;
     }
@@ -178,7 +178,7 @@ bool hit_gather(hit_gatherer *gatherer, const hit_object *object, hit_mesh *gath
     mesh.indices = hit_draft_take(draft, 3 * triangle_count, sizeof *mesh.indices);
     if (!mesh.recent || !mesh.vertices || !mesh.indices) return false;
 
-    for (const hit_faces *run = object->faces; run; run = run->next)
+    for (const hit_face_run *run = object->faces; run; run = run->next)
         if (!add_run(gatherer, &mesh, run, object->name)) return false;
     draft->degenerate_count += triangle_count - mesh.triangle_count;
     *gathered = (hit_mesh){mesh.vertices, mesh.indices, mesh.vertex_count, mesh.triangle_count};
@@ -194,7 +194,7 @@ void hit_gatherer_free(hit_gatherer *gatherer) {
 
 hit_vec3 hit_object_middle(const hit_object *object) {
     hit_bounds bounds = HIT_EMPTY_BOUNDS;
-    for (const hit_faces *run = object->faces; run; run = run->next) {
+    for (const hit_face_run *run = object->faces; run; run = run->next) {
         index_range range = range_of(run);
         for (size_t i = range.lowest; i < range.end; i++)
             bounds = hit_bounds_add(bounds, hit_affine_point(&object->to_world, hit_strided_vector(&run->vertices, i)));

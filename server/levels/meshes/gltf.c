@@ -190,7 +190,7 @@ static bool read_document(hit_draft *draft, json_t *document, hit_bytes embedded
     if (!version || *version != '2') return hit_fail(draft->error, HIT_INVALID, "asset.version: is not glTF 2");
     if (!check_extensions(document, draft->error)) return false;
     hit_gltf gltf = {{draft, document}};
-    hit_objects_init(&gltf.objects, draft, (hit_axes){"glTF", HIT_GLTF_AXES});
+    hit_objects_init(&gltf.objects, draft, (hit_file_axes){"glTF", HIT_GLTF_AXES});
     bool read = hit_gltf_load_buffers(&gltf.data, embedded) && hit_gltf_read_meshes(&gltf.data, &gltf.meshes) &&
                 read_scene(&gltf);
     aiReleaseImport(gltf.meshes.decoded);

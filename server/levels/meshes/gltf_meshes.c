@@ -19,15 +19,15 @@ static bool is_plain(const hit_gltf_data *data, const json_t *primitive) {
            (!indices || hit_gltf_is_plain(hit_gltf_accessor(data, indices)));
 }
 
-static bool add_plain(const hit_gltf_data *data, const json_t *primitive, const hit_faces **list) {
+static bool add_plain(const hit_gltf_data *data, const json_t *primitive, const hit_face_run **list) {
     const json_t *indices = json_object_get(primitive, "indices");
-    hit_faces run = {0};
+    hit_face_run run = {0};
     if (!hit_gltf_floats(data, hit_gltf_accessor(data, position_of(primitive)), 3, &run.vertices))
         return hit_fail_within(data->draft->error, "POSITION: ");
     if (indices && !hit_gltf_indices(data, hit_gltf_accessor(data, indices), &run.indices))
         return hit_fail_within(data->draft->error, "indices: ");
     run.count = (indices ? run.indices.count : run.vertices.count) / 3;
-    return run.count == 0 || hit_faces_add(data->draft, list, run);
+    return run.count == 0 || hit_face_run_add(data->draft, list, run);
 }
 
 // `deferred` is a list of meshes for assimp, each with one primitive, and the index of the mesh that it came from.
@@ -48,7 +48,7 @@ static bool defer(const hit_gltf_data *data, const json_t *primitive, size_t mes
     return json_array_append_new(deferred, bare) == 0 || hit_fail_no_memory(data->draft->error);
 }
 
-static bool read_mesh(const hit_gltf_data *data, const json_t *mesh, size_t index, const hit_faces **list,
+static bool read_mesh(const hit_gltf_data *data, const json_t *mesh, size_t index, const hit_face_run **list,
                       json_t *deferred) {
     const json_t *primitives = json_object_get(mesh, "primitives");
     if (!json_is_array(primitives)) return hit_fail(data->draft->error, HIT_INVALID, "has no list of primitives");
@@ -90,14 +90,15 @@ static bool decode(const hit_gltf_data *data, json_t *deferred, hit_gltf_meshes 
     free(text);
     for (size_t i = 0; scene && i < scene->mRootNode->mNumChildren; i++) {
         json_int_t from = json_integer_value(json_object_get(json_array_get(deferred, i), "from"));
-        if (!hit_faces_add_node(data->draft, &meshes->faces[from], scene, scene->mRootNode->mChildren[i])) return false;
+        if (!hit_face_run_add_node(data->draft, &meshes->faces[from], scene, scene->mRootNode->mChildren[i]))
+            return false;
     }
     return scene != NULL;
 }
 
 bool hit_gltf_read_meshes(const hit_gltf_data *data, hit_gltf_meshes *meshes) {
     const json_t *list = json_object_get(data->document, "meshes");
-    meshes->faces = hit_draft_take(data->draft, json_array_size(list), sizeof(hit_faces *));
+    meshes->faces = hit_draft_take(data->draft, json_array_size(list), sizeof(hit_face_run *));
     json_t *deferred = json_array();
     bool read = meshes->faces != NULL;
     for (size_t i = 0; read && i < json_array_size(list); i++)

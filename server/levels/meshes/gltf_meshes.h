@@ -6,7 +6,7 @@
 #include "levels/meshes/gltf_data.h"
 
 typedef struct hit_gltf_meshes {
-    const hit_faces **faces;       // a list for each mesh
+    const hit_face_run **faces;    // a list for each mesh
     const struct aiScene *decoded; // or NULL; the caller gives it to aiReleaseImport, whatever the outcome
 } hit_gltf_meshes;
 

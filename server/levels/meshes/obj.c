@@ -162,7 +162,7 @@ static bool add_section(hit_objects *objects, json_t *groups, section *sections,
     part->object = earlier ? sections[json_integer_value(earlier)].object
                            : hit_objects_add(objects, &objects->root, part->name, HIT_NO_TRANSFORM);
     return part->object &&
-           hit_faces_add(objects->draft, &part->object->faces, hit_faces_of(mesh, part->first_face, face_count));
+           hit_face_run_add(objects->draft, &part->object->faces, hit_face_run_of(mesh, part->first_face, face_count));
 }
 
 static bool build_objects(const obj_reader *reader, const struct aiMesh *mesh) {
@@ -170,7 +170,7 @@ static bool build_objects(const obj_reader *reader, const struct aiMesh *mesh) {
     size_t group_count = reader->section_count - 1 - reader->object_count;
     bool by_group = reader->object_count == 0 || (reader->object_count == 1 && group_count > 1);
     hit_objects objects;
-    hit_objects_init(&objects, reader->draft, (hit_axes){"OBJ", HIT_GLTF_AXES});
+    hit_objects_init(&objects, reader->draft, (hit_file_axes){"OBJ", HIT_GLTF_AXES});
     json_t *groups = json_object();
     bool added = true;
     for (size_t i = 0, next = 1; added && i < reader->section_count; i = next++) {

@@ -4,7 +4,7 @@
 #include "levels/meshes/gather.h"
 #include "levels/meshes/solids.h"
 
-void hit_objects_init(hit_objects *objects, hit_draft *draft, hit_axes axes) {
+void hit_objects_init(hit_objects *objects, hit_draft *draft, hit_file_axes axes) {
     const hit_import_options *options = draft->options;
     if (options->scale > 0) axes.scale = options->scale;
     if (hit_length(options->up) > 0) {
@@ -99,8 +99,8 @@ static bool add_collider(hit_gatherer *gatherer, const hit_object *object) {
 static bool check_face_count(const hit_objects *objects) {
     size_t count = 0;
     for (const hit_object *object = objects->root.next; object; object = object->next)
-        for (const hit_faces *run = object->faces; run && object->role == HIT_AS_TRIANGLES; run = run->next)
-            count += hit_faces_triangle_count(run);
+        for (const hit_face_run *run = object->faces; run && object->role == HIT_AS_TRIANGLES; run = run->next)
+            count += hit_face_run_triangle_count(run);
     return hit_draft_check_triangles(objects->draft, count);
 }
 

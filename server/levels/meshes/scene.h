@@ -6,7 +6,7 @@
 
 enum { HIT_MAX_OBJECTS = 1 << 21, HIT_MAX_NODE_DEPTH = 1000 };
 
-typedef enum hit_role {
+typedef enum hit_object_role {
     HIT_AS_UNDECIDED,
     HIT_AS_NOTHING,
     HIT_AS_SPAWN,
@@ -15,16 +15,16 @@ typedef enum hit_role {
     HIT_AS_BOX,
     HIT_AS_SPHERE,
     HIT_AS_CAPSULE,
-} hit_role;
+} hit_object_role;
 
 // It borrows its names and faces from the reader.
 typedef struct hit_object {
     const char *name, *mesh_name; // "" for none
     struct hit_object *parent, *next;
     hit_affine to_world;
-    const hit_faces *faces;
+    const hit_face_run *faces;
     const hit_shape *solid; // a shape that the file states in place of faces, already in the world
-    hit_role role;
+    hit_object_role role;
     uint32_t layers;
     bool has_layers; // of its own or from a parent
     bool skipped;    // with all below it
@@ -38,16 +38,16 @@ typedef struct hit_objects {
 } hit_objects;
 
 // How a file's coordinates are meant. The draft's options override it.
-typedef struct hit_axes {
+typedef struct hit_file_axes {
     const char *format;
     double scale;       // metres to a unit
     hit_vec3 up, front; // unit axes of the file, which become +Y and +Z
     bool mirrored;      // left-handed
-} hit_axes;
+} hit_file_axes;
 
 #define HIT_GLTF_AXES .scale = 1, .up = {0, 1, 0}, .front = {0, 0, 1}
 
-void hit_objects_init(hit_objects *objects, hit_draft *draft, hit_axes axes);
+void hit_objects_init(hit_objects *objects, hit_draft *draft, hit_file_axes axes);
 
 // The new object is in the draft's arena; NULL on failure.
 hit_object *hit_objects_add(hit_objects *objects, hit_object *parent, const char *name, hit_affine to_parent);
