@@ -97,6 +97,9 @@ hit_nearest hit_solid_nearest(const hit_shape *solid, hit_vec3 point, double lim
     case HIT_CAPSULE: return capsule_nearest(&solid->capsule, point);
     case HIT_BOX: return box_nearest(&solid->box, point);
     case HIT_PRISM: return prism_nearest(&solid->prism, point, limit);
-    default: assert(solid->kind == HIT_HULL); return hull_nearest(&solid->mesh, point, limit);
+    case HIT_HULL:
+    case HIT_MESH: break;
     }
+    assert(solid->kind == HIT_HULL);
+    return hull_nearest(&solid->mesh, point, limit);
 }

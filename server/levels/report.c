@@ -14,16 +14,20 @@ static void write_vector(FILE *out, const char *before, hit_vec3 v, const char *
         fprintf(out, "%s%.9g", axis == 0 ? before : between, to_millimetre(hit_axis(v, axis)));
 }
 
+static const char *ending(const char *noun, size_t count) {
+    if (count == 1) return "";
+    return strchr("hx", noun[strlen(noun) - 1]) ? "es" : "s";
+}
+
 static void write_counts(FILE *out, const hit_draft *draft) {
-    static const char *const names[][2] = {{"sphere", "spheres"}, {"capsule", "capsules"}, {"box", "boxes"},
-                                           {"prism", "prisms"},   {"mesh", "meshes"},      {"hull", "hulls"}};
-    size_t counts[HIT_HULL + 1] = {0};
+    size_t counts[HIT_SHAPE_KINDS] = {0};
     for (size_t i = 0; i < draft->collider_count; i++) counts[draft->colliders[i].shape.kind]++;
     fprintf(out, "colliders: %zu", draft->collider_count);
     const char *before = " (";
-    for (size_t kind = 0; kind <= HIT_HULL; kind++) {
+    for (size_t kind = 0; kind < HIT_SHAPE_KINDS; kind++) {
         if (counts[kind] == 0) continue;
-        fprintf(out, "%s%zu %s", before, counts[kind], names[kind][counts[kind] > 1]);
+        fprintf(out, "%s%zu %s%s", before, counts[kind], hit_shape_names[kind],
+                ending(hit_shape_names[kind], counts[kind]));
         before = ", ";
     }
     fprintf(out, ")\ntriangles: %zu\nspawns:    %zu\n", draft->triangle_count, draft->spawn_count);

@@ -197,11 +197,10 @@ enum {
 // clang-format on
 
 static const shape_fields shape_defaults = {.rotation = {.w = 1}, .multiplier = 1, .layers = HIT_COLLIDER_LAYERS};
-static const char *const collider_shapes[] = {"sphere", "capsule", "box", "prism", "mesh", "hull", NULL};
 static const char *const hitbox_shapes[] = {"sphere", "capsule", "box", NULL};
 
 static const hit_field collider_fields[] = {
-    {FIELD(shape, choice), .choices = collider_shapes, .required = true,
+    {FIELD(shape, choice), .choices = hit_shape_names, .required = true,
      .doc = "A mesh is a two-sided surface, and the rest are solid. A hull is a closed convex mesh."},
     SOLID_FIELDS,
     {FIELD(points, list), HIT_LIST_OF(point), .kinds = PRISM, .required = true, .range = {3, HIT_MAX_PRISM_POINTS},
