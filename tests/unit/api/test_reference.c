@@ -34,7 +34,7 @@ static void the_docs_are_current(void **state) {
     for (size_t i = 0; i < sizeof pages / sizeof *pages; i++) {
         char *found = read_page(pages[i], false), *expected = read_page(pages[i], true);
         assert_non_null(strstr(found, OPENING));
-        if (strcmp(found, expected) != 0) fail_msg("%s is out of date: run this test with --write", pages[i]);
+        if (strcmp(found, expected) != 0) fail_msg("%s is out of date: run ./dev reference", pages[i]);
         free(found);
         free(expected);
     }
