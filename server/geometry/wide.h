@@ -93,7 +93,11 @@ static inline unsigned w_bits(wmask mask) { return mask; }
 #endif
 
 // GCC and Clang give every one of these types the operators +, - and *.
+#ifdef __AVX2__
+static inline wfloat w_abs(wfloat a) { return _mm256_andnot_ps(w_splat(-0.0F), a); }
+#else
 static inline wfloat w_abs(wfloat a) { return w_max(a, -a); }
+#endif
 static inline wfloat w_min3(wfloat a, wfloat b, wfloat c) { return w_min(w_min(a, b), c); }
 static inline wfloat w_max3(wfloat a, wfloat b, wfloat c) { return w_max(w_max(a, b), c); }
 

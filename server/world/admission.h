@@ -2,6 +2,7 @@
 #pragma once
 
 #include "world/level_parts.h"
+#include "world/prefetch.h"
 #include "world/walk.h"
 #include "world/world_parts.h"
 
@@ -26,14 +27,14 @@ static inline bool hit_ignores(const hit_filter *filter, int32_t id) {
 static inline hit_motion hit_admitted_motion(const hit_scene *scene, const hit_filter *filter, uint32_t slot) {
     hit_motion motion = hit_scene_motion(scene, (int32_t)slot);
     if (!motion.from) return motion;
-    __builtin_prefetch(motion.from->kept + 1); // Its first hitbox lies there.
+    hit_prefetch(motion.from->kept + 1, sizeof(hit_sphere) + sizeof(hit_shape)); // Its first hitbox lies there.
     const hit_body *body = &motion.from->kept->body;
     bool counts = (body->def.layers & filter->mask) && !hit_ignores(filter, body->id) &&
                   (!filter->admits || filter->admits(filter->context, body));
     return counts ? motion : (hit_motion){0};
 }
 
-// Whether some entities are in no grid: those moved since the present's was built, or all if memory ran out.
+// Whether some entities are in no pillar: those moved since the present's was built, or all if memory ran out.
 static inline bool hit_scene_has_strays(const hit_scene *scene) {
     return !scene->crowd->built || scene->crowd->moved_count > 0;
 }

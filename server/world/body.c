@@ -60,6 +60,8 @@ hit_kept_body *hit_body_create(const hit_body *body) {
     kept->high = q_of(bounds.high);
     kept->upright_low = q_of(hit_vec(-across, bounds.low.y, -across));
     kept->upright_high = q_of(hit_vec(across, bounds.high.y, across));
+    double half_height = (bounds.high.y - bounds.low.y) / 2;
+    kept->pillar = hit_pillar_make(hit_vec(0, bounds.low.y + half_height, 0), across, half_height, kept->reach);
     return kept;
 }
 
@@ -90,6 +92,28 @@ int32_t hit_body_cast(const hit_body *body, const hit_cast *cast, hit_touch *tou
         nearest = (int32_t)i;
     }
     return nearest;
+}
+
+static inline bool passes_origin(hit_vec3 from, hit_vec3 way, double within) {
+    double closest = hit_clamp(-hit_dot(from, way) / (hit_dot(way, way) + 1e-100), 0, 1);
+    hit_vec3 off = hit_along(from, way, closest);
+    return hit_dot(off, off) <= within * within;
+}
+
+// It must pass through the sphere round a hitbox; and near a capsule's axis, as seen along that.
+bool hit_body_may_touch(const hit_body *body, hit_vec3 from, hit_vec3 to, double radius) {
+    hit_vec3 way = hit_sub(to, from);
+    for (size_t i = 0; i < body->def.hitbox_count; i++) {
+        const hit_sphere *sphere = &hit_kept(body)->spheres[i];
+        const hit_shape *shape = &body->def.hitboxes[i].shape;
+        hit_vec3 start = hit_sub(from, sphere->center);
+        if (!passes_origin(start, way, sphere->radius + radius)) continue;
+        if (shape->kind != HIT_CAPSULE) return true;
+        hit_vec3 axis = hit_sub(shape->capsule.b, shape->capsule.a);
+        double within = (shape->capsule.radius + radius) * hit_length(axis);
+        if (passes_origin(hit_cross(start, axis), hit_cross(way, axis), within)) return true;
+    }
+    return false;
 }
 
 double hit_body_distance(const hit_body *body, hit_vec3 point) {

@@ -1,6 +1,7 @@
 #include "world/flight.h"
 
 #include "geometry/inlining.h"
+#include "world/admission.h"
 #include "world/search.h"
 
 // A curve is cast as chords that stray no farther from it than this.
@@ -87,7 +88,7 @@ static void measure_from_start(const hit_flyer *flyer, hit_impact *impact) {
 
 typedef struct level_curve {
     curve curve;
-    const hit_scene *scene;
+    hit_scene scene; // with nobody in it
     uint32_t mask;
 } level_curve;
 
@@ -95,11 +96,14 @@ static hit_vec3 point_in_world(const curve *flight, double t) { return hit_path_
 
 static bool cast_at_level(const curve *flight, const hit_cast *cast, hit_contact *contact) {
     const level_curve *level = (const level_curve *)flight;
-    return hit_cast_level(level->scene, cast, level->mask, contact);
+    if (cast->radius > 0 || cast->continues) return hit_cast_level(&level->scene, cast, level->mask, contact);
+    hit_ray ray = {cast->line.origin, cast->line.direction, cast->reach};
+    return hit_raycast(&level->scene, &ray, &(hit_filter){level->mask}, contact);
 }
 
 bool hit_flight_meets_level(const hit_scene *scene, const hit_flyer *flyer, uint32_t mask, hit_impact *impact) {
-    level_curve level = {{flyer, point_in_world, cast_at_level}, scene, mask};
+    static const hit_crowd nobody = {.built = true};
+    level_curve level = {{flyer, point_in_world, cast_at_level}, {scene->level, scene->simd, .crowd = &nobody}, mask};
     if (!follow(&level.curve, 0, 1, hit_length(flyer->path.bulge), impact)) return false;
     measure_from_start(flyer, impact);
     return true;
@@ -117,12 +121,12 @@ static hit_pose pose_at(const entity_curve *entity, double t) {
     return hit_motion_entity(entity->motion, leg->fraction[0] + along * (leg->fraction[1] - leg->fraction[0])).pose;
 }
 
-static hit_vec3 point_in_entity(const curve *flight, double t) {
+HIT_FLATTEN static hit_vec3 point_in_entity(const curve *flight, double t) {
     hit_pose pose = pose_at((const entity_curve *)flight, t);
     return hit_to_local(&pose, point_in_world(flight, t));
 }
 
-static bool cast_at_entity(const curve *flight, const hit_cast *cast, hit_contact *contact) {
+HIT_FLATTEN static bool cast_at_entity(const curve *flight, const hit_cast *cast, hit_contact *contact) {
     const hit_state *state = ((const entity_curve *)flight)->motion.from;
     hit_touch touch;
     int32_t hitbox = hit_body_cast(&state->kept->body, cast, &touch);
@@ -154,12 +158,33 @@ static bool part_near_origin(hit_vec3 from, hit_vec3 travel, double reach, doubl
     return part[0] <= part[1];
 }
 
-HIT_FLATTEN static void try_entity(hit_search *search, hit_motion motion) {
+// The farthest that turning moves any of an entity's hitboxes.
+static double sway(hit_motion motion) {
+    hit_quad from = q_load(motion.from->rotation), to = q_load(motion.to->rotation);
+    hit_quad near = (from - to) * (from - to), far = (from + to) * (from + to);
+    double apart = sqrt(hit_min(near[0] + near[1] + near[2] + near[3], far[0] + far[1] + far[2] + far[3]));
+    const hit_kept_body *kept = motion.from->kept;
+    return 2 * (apart + 1e-6) * (hit_motion_leans(motion) ? kept->reach : kept->pillar.radius);
+}
+
+// Whether it may touch the entity before what it has met so far. `from` and `to` are measured from the pivot.
+static bool may_come_first(const leg_search *flight, hit_motion motion, hit_vec3 from, hit_vec3 to) {
+    const double *t = flight->leg->t;
+    if (flight->found && t[1] > t[0]) to = hit_lerp(from, to, (flight->first->t - t[0]) / (t[1] - t[0]));
+    hit_quat rotation = hit_quat_refine(hit_state_rotation(motion.from));
+    double radius = flight->flyer->radius + flight->whole->sag + sway(motion) + HIT_BOUNDS_MARGIN;
+    return hit_body_may_touch(&motion.from->kept->body, hit_unrotate(rotation, from), hit_unrotate(rotation, to),
+                              radius);
+}
+
+// What it finds of an entity does not depend on the others, so neither does the first hit on the order of a walk.
+HIT_FLATTEN HIT_SELDOM static void try_entity(hit_search *search, hit_motion motion) {
     leg_search *flight = (leg_search *)search;
     const hit_leg *leg = flight->leg;
     const chord *whole = flight->whole;
     hit_vec3 from = hit_sub(whole->end[0], hit_lerp(motion.from->position, motion.to->position, leg->fraction[0]));
     hit_vec3 to = hit_sub(whole->end[1], hit_lerp(motion.from->position, motion.to->position, leg->fraction[1]));
+    if (!may_come_first(flight, motion, from, to)) return;
     double reach = motion.from->kept->reach + flight->flyer->radius + whole->sag + HIT_BOUNDS_MARGIN, part[2];
     if (!part_near_origin(from, hit_sub(to, from), reach, part)) return;
 
@@ -174,9 +199,8 @@ HIT_FLATTEN static void try_entity(hit_search *search, hit_motion motion) {
     entity_curve entity = {{flight->flyer, point_in_entity, cast_at_entity}, leg, motion};
     double lasts = leg->t[1] - leg->t[0], tie = 1e-9 * lasts;
     double from_t = leg->t[0] + part[0] * lasts, to_t = leg->t[0] + part[1] * lasts;
-    if (flight->found) to_t = hit_min(to_t, flight->first->t + tie);
     hit_impact impact;
-    if (from_t > to_t || !follow(&entity.curve, from_t, to_t, lasts > 0 ? sag / (lasts * lasts) : 0, &impact)) return;
+    if (!follow(&entity.curve, from_t, to_t, lasts > 0 ? sag / (lasts * lasts) : 0, &impact)) return;
 
     if (flight->found) {
         double lead = flight->first->t - impact.t;
@@ -196,13 +220,17 @@ HIT_FLATTEN bool hit_flight_meets_entity(const hit_scene *scene, const hit_flyer
     chord whole = {{leg->t[0], leg->t[1]},
                    {hit_path_point(&flyer->path, leg->t[0]), hit_path_point(&flyer->path, leg->t[1])},
                    hit_length(flyer->path.bulge) * lasts * lasts};
-    hit_cast thick = cast_along(&whole, flyer->radius + whole.sag);
-    leg_search flight = {{{thick.line, hit_splat(thick.radius), thick.reach}, scene, filter, .entity = try_entity},
-                         flyer,
-                         leg,
-                         &whole,
-                         impact};
-    hit_search_entities(&flight.search);
+    leg_search flight = {{.scene = scene, filter, .entity = try_entity}, flyer, leg, &whole, impact};
+    if (leg->suspects) {
+        for (size_t i = 0; i < leg->suspect_count; i++) {
+            hit_motion motion = hit_admitted_motion(scene, filter, leg->suspects[i]);
+            if (motion.from) try_entity(&flight.search, motion);
+        }
+    } else {
+        hit_cast thick = cast_along(&whole, flyer->radius + whole.sag);
+        flight.search.probe = (hit_probe){thick.line, hit_splat(thick.radius), thick.reach};
+        hit_search_entities(&flight.search);
+    }
     if (flight.found) measure_from_start(flyer, impact);
     return flight.found;
 }

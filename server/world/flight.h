@@ -17,8 +17,10 @@ typedef struct hit_impact {
 
 // The part of a flight that falls between a scene's two rosters.
 typedef struct hit_leg {
-    double t[2];        // of the path, at the leg's start and end
-    double fraction[2]; // of the way between the rosters, then
+    double t[2];              // of the path, at the leg's start and end
+    double fraction[2];       // of the way between the rosters, then
+    const uint32_t *suspects; // the slots of all the entities that it may touch; NULL if they are yet to be found
+    size_t suspect_count;
 } hit_leg;
 
 // The level never moves, so this is asked once for a whole flight.

@@ -1,6 +1,7 @@
 #include "world/projectile_store.h"
 
 #include "geometry/inlining.h"
+#include "world/prefetch.h"
 #include "world/search.h"
 
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 
 // An arrival this near a whole tick is at that tick, though a duration times a rate may not quite say so.
 #define TICK_ROUNDING 1e-9
+
+enum { SQUADRON = 32 }; // free projectiles that are flown together
 
 struct hit_projectiles {
     hit_world *world;
@@ -32,7 +35,8 @@ void hit_projectiles_destroy(hit_projectiles *projectiles) {
 size_t hit_projectiles_count(const hit_projectiles *projectiles) { return (size_t)projectiles->store.count; }
 
 HIT_SELDOM static hit_scene step_scene(hit_projectiles *projectiles) {
-    if (!projectiles->has_step) projectiles->step = hit_world_step_scene(projectiles->world);
+    if (!projectiles->has_step)
+        projectiles->step = hit_world_step_scene(projectiles->world, (size_t)projectiles->store.count);
     projectiles->has_step = true;
     return projectiles->step;
 }
@@ -92,10 +96,16 @@ static void make_due(hit_projectile_store *store, int32_t slot, double tick) {
 }
 
 // Flies a free projectile through the scene that starts at `tick`. True if it ends there, and then it is due.
-HIT_SELDOM static bool fly_tick(hit_projectiles *projectiles, int32_t slot, const hit_scene *scene, double tick) {
+// `suspects` is NULL if nobody has looked for them.
+HIT_SELDOM static bool fly_tick(hit_projectiles *projectiles, int32_t slot, const hit_scene *scene, double tick,
+                                const hit_suspects *suspects) {
     hit_free_part *part = &projectiles->store.free_parts[slot];
     double start = hit_max(part->departure, tick), end = hit_min(part->last_tick, tick + 1);
     hit_leg leg = {{t_at(part, start), t_at(part, end)}, {start - tick, end - tick}};
+    if (suspects && suspects->count <= HIT_MOST_SUSPECTS) {
+        leg.suspects = suspects->slots;
+        leg.suspect_count = suspects->count;
+    }
     spared rule = {projectiles->world, part, scene->stepping ? NULL : scene->earlier};
     hit_filter filter = {.mask = part->mask, .admits = may_strike, .context = &rule};
     bool ends = end == part->last_tick;
@@ -107,6 +117,27 @@ HIT_SELDOM static bool fly_tick(hit_projectiles *projectiles, int32_t slot, cons
     }
     if (ends || part->meets_entity) make_due(&projectiles->store, slot, end);
     return ends || part->meets_entity;
+}
+
+static hit_cruise cruise_of(const hit_free_part *part, int32_t slot) {
+    const hit_path *path = &part->flyer.path;
+    double per_tick = part->ticks > 0 ? 1 / part->ticks : 0, lasts = hit_min(per_tick, 1);
+    hit_quad from = q_of(part->ticks > 0 ? path->from : path->to), curve = -4 * q_of(path->bulge);
+    hit_quad way = q_of(path->to) - from - curve;
+    float rounding = 4 * HIT_FLOAT_ROUNDING * q_greatest(q_abs(from) + q_abs(way) + q_abs(curve))[0];
+    float radius = (float)(part->flyer.radius + hit_length(path->bulge) * lasts * lasts) + rounding;
+    return (hit_cruise){from, way, curve, part->departure, per_tick, part->last_tick, radius, slot};
+}
+
+static hit_quad cruise_point(const hit_cruise *cruise, double tick) {
+    float t = (float)((hit_min(tick, cruise->last_tick) - cruise->departure) * cruise->per_tick);
+    return cruise->from + t * (cruise->way + t * cruise->curve);
+}
+
+static void list_suspects(const hit_scene *scene, const hit_cruise *cruise, double tick, hit_suspects *suspects) {
+    suspects->count = scene->crowd->built ? 0 : HIT_MOST_SUSPECTS + 1;
+    scene->simd->list_pillars(&scene->crowd->pillars, cruise_point(cruise, tick), cruise_point(cruise, tick + 1),
+                              cruise->radius, suspects);
 }
 
 static uint64_t serial_of(const hit_world *world, int32_t id) {
@@ -125,15 +156,16 @@ HIT_SELDOM static void start_free(hit_projectiles *projectiles, int32_t slot, co
     hit_world *world = projectiles->world;
     const hit_projectile *projectile = &projectiles->store.projectiles[slot];
     hit_free_part *part = &projectiles->store.free_parts[slot];
-    *part = (hit_free_part){.flyer = {def->path, def->radius},
-                            .departure = projectile->departure,
-                            .ticks = projectile->arrival - projectile->departure,
-                            .last_tick = projectile->arrival,
-                            .mask = def->mask,
-                            .place = part->place,
-                            .shooter = serial_of(world, def->shooter),
-                            .ignored = ignored,
-                            .ignored_count = def->ignore_count};
+    // Field by field, since clearing the impacts would take as long as the rest.
+    part->flyer = (hit_flyer){def->path, def->radius};
+    part->departure = projectile->departure;
+    part->ticks = projectile->arrival - projectile->departure;
+    part->last_tick = projectile->arrival;
+    part->mask = def->mask;
+    part->shooter = serial_of(world, def->shooter);
+    part->ignored = ignored;
+    part->ignored_count = def->ignore_count;
+    part->meets_entity = false;
     for (size_t i = 0; i < def->ignore_count; i++) ignored[i] = serial_of(world, def->ignore[i]);
 
     hit_scene scene = {.level = world->def.level, .simd = world->def.simd};
@@ -146,10 +178,11 @@ HIT_SELDOM static void start_free(hit_projectiles *projectiles, int32_t slot, co
     part->meets_level = hit_flight_meets_level(&scene, &part->flyer, def->mask, &part->level_impact);
     if (part->meets_level) part->last_tick = snap_to_tick(part->departure + part->level_impact.t * part->ticks);
     part->last_tick = hit_max(part->last_tick, part->departure);
+    projectiles->store.flying[part->place] = cruise_of(part, slot);
 
     for (int64_t tick = (int64_t)part->departure; tick < world->tick; tick++) {
         scene = hit_world_scene(world, (hit_moment){true, tick, tick + 1, 0});
-        if (fly_tick(projectiles, slot, &scene, (double)tick)) break;
+        if (fly_tick(projectiles, slot, &scene, (double)tick, NULL)) break;
     }
 }
 
@@ -188,12 +221,13 @@ bool hit_launch_aim(const hit_world *world, const hit_launch_def *def, hit_aim *
                                                  : hit_entity_in(world, aim->target));
     }
     if (def->speed > 0) aim->duration = hit_distance(aim->path.from, aim->path.to) / def->speed;
-    return aim->duration <= LONGEST_FLIGHT || hit_fail(error, HIT_INVALID, "%s: a flight may last %g seconds at most",
-                                                       def->speed > 0 ? "speed" : "duration", LONGEST_FLIGHT);
+    if (aim->duration <= LONGEST_FLIGHT) return true;
+    return hit_fail(error, HIT_INVALID, "%s: a flight may last %g seconds at most",
+                    def->speed > 0 ? "speed" : "duration", LONGEST_FLIGHT);
 }
 
-HIT_FLATTEN bool hit_projectile_launch(hit_projectiles *projectiles, const hit_launch_def *def, hit_flight *flight,
-                                       hit_error *error) {
+HIT_FLATTEN HIT_SELDOM bool hit_projectile_launch(hit_projectiles *projectiles, const hit_launch_def *def,
+                                                  hit_flight *flight, hit_error *error) {
     hit_world *world = projectiles->world;
     projectiles->has_step = false;
     hit_aim aim;
@@ -245,6 +279,29 @@ bool hit_projectile_cancel(hit_projectiles *projectiles, int64_t id, hit_ending 
     return true;
 }
 
+// Those that need a closer look are listed first, so that the rest of them comes from memory meanwhile.
+static void fly_squadron(hit_projectiles *projectiles, const hit_cruise *cruises, int32_t count,
+                         const hit_scene *scene) {
+    hit_projectile_store *store = &projectiles->store;
+    double tick = (double)projectiles->world->tick;
+    int32_t slots[SQUADRON];
+    hit_suspects suspects[SQUADRON];
+    size_t listed = 0;
+    for (const hit_cruise *cruise = cruises; cruise < cruises + count; cruise++) {
+        list_suspects(scene, cruise, tick, &suspects[listed]);
+        if (suspects[listed].count == 0 && cruise->last_tick > tick + 1) continue;
+        hit_prefetch(&store->projectiles[cruise->slot], sizeof(hit_projectile));
+        hit_prefetch(&store->free_parts[cruise->slot], sizeof(hit_free_part));
+        slots[listed++] = cruise->slot;
+    }
+    for (size_t i = 0; i < listed; i++) {
+        if (suspects[i].count == 0)
+            make_due(store, slots[i], store->free_parts[slots[i]].last_tick);
+        else
+            fly_tick(projectiles, slots[i], scene, tick, &suspects[i]);
+    }
+}
+
 void hit_projectiles_fly(hit_projectiles *projectiles) {
     hit_projectile_store *store = &projectiles->store;
     int64_t tick = projectiles->world->tick;
@@ -252,7 +309,10 @@ void hit_projectiles_fly(hit_projectiles *projectiles) {
     hit_agenda_open(&store->agenda, tick + 1);
     if (store->flying_count == 0) return;
     hit_scene scene = step_scene(projectiles);
-    for (int32_t i = 0; i < store->flying_count; i++) fly_tick(projectiles, store->flying[i], &scene, (double)tick);
+    for (int32_t first = 0; first < store->flying_count; first += SQUADRON) {
+        int32_t left = store->flying_count - first;
+        fly_squadron(projectiles, store->flying + first, left < SQUADRON ? left : SQUADRON, &scene);
+    }
 }
 
 hit_contact hit_locked_contact(const hit_path *path, const hit_entity *target) {
@@ -296,7 +356,7 @@ HIT_FLATTEN bool hit_projectiles_next_ending(hit_projectiles *projectiles, hit_e
             world->present.states[part->entity_impact.contact.body->slot].dead) {
             // An earlier ending of this step has killed what it was to strike.
             hit_scene scene = step_scene(projectiles);
-            fly_tick(projectiles, due.slot, &scene, (double)world->tick);
+            fly_tick(projectiles, due.slot, &scene, (double)world->tick, NULL);
             continue;
         }
         *ending = (hit_ending){projectile->id, due.slot, due.tick};

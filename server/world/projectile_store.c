@@ -16,7 +16,7 @@ HIT_SELDOM static bool grow(hit_projectile_store *store) {
     bool ok = hit_agenda_reserve(&store->agenda, capacity);
     store->projectiles = hit_resized(store->projectiles, capacity, sizeof(hit_projectile), &ok);
     store->free_parts = hit_resized(store->free_parts, capacity, sizeof(hit_free_part), &ok);
-    store->flying = hit_resized(store->flying, capacity, sizeof(int32_t), &ok);
+    store->flying = hit_resized(store->flying, capacity, sizeof(hit_cruise), &ok);
     store->spare = hit_resized(store->spare, capacity, sizeof(int32_t), &ok);
     int32_t *by_id = ok ? calloc(capacity, 2 * sizeof *by_id) : NULL;
     if (!by_id) return false;
@@ -41,10 +41,7 @@ int32_t hit_store_add(hit_projectile_store *store, const hit_projectile *project
     *id_entry(store, store->last_id) = slot + 1;
     store->projectiles[slot] = *projectile;
     store->projectiles[slot].id = store->last_id;
-    if (!projectile->beacon) {
-        store->free_parts[slot].place = store->flying_count;
-        store->flying[store->flying_count++] = slot;
-    }
+    if (!projectile->beacon) store->free_parts[slot].place = store->flying_count++;
     return slot;
 }
 
@@ -59,9 +56,8 @@ void hit_store_remove(hit_projectile_store *store, int32_t slot) {
         hit_beacon_release(projectile->beacon);
     } else {
         hit_free_part *part = &store->free_parts[slot];
-        int32_t last = store->flying[--store->flying_count];
-        store->flying[part->place] = last;
-        store->free_parts[last].place = part->place;
+        store->flying[part->place] = store->flying[--store->flying_count];
+        store->free_parts[store->flying[part->place].slot].place = part->place;
         free(part->ignored);
     }
     *id_entry(store, projectile->id) = 0;

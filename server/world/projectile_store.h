@@ -26,11 +26,20 @@ typedef struct hit_free_part {
     hit_impact level_impact, entity_impact;
 } hit_free_part;
 
+// What a step reads of every free projectile: enough to tell, in floats, that most touch nothing.
+typedef struct hit_cruise {
+    hit_quad from, way, curve;  // at `t` it is at from + t way + t t curve
+    double departure, per_tick; // `t` grows by so much
+    double last_tick;           // as its part's
+    float radius;               // its own, how far it strays from a tick's chord, and rounding
+    int32_t slot;
+} hit_cruise;
+
 // Zeroed, it is empty.
 typedef struct hit_projectile_store {
     hit_projectile *projectiles; // by slot
     hit_free_part *free_parts;   // by slot
-    int32_t *flying;             // the slots of the free ones
+    hit_cruise *flying;          // the free ones
     int32_t *spare;              // empty slots below `slot_count`
     int32_t *by_id;              // slot + 1, at the id modulo twice the capacity; ids that would collide are skipped
     int32_t count, flying_count, slot_count, capacity;
@@ -41,7 +50,7 @@ typedef struct hit_projectile_store {
 // Makes room for one more, or names the limit.
 bool hit_store_reserve(hit_projectile_store *store, hit_error *error);
 
-// Gives it an id, and returns its slot. The caller fills in a free one's part, all but `place`.
+// Gives it an id, and returns its slot. The caller fills in a free one's part, all but `place`, and its cruise.
 int32_t hit_store_add(hit_projectile_store *store, const hit_projectile *projectile);
 
 // The slot, or HIT_NO_SLOT.

@@ -15,7 +15,7 @@ typedef struct hit_scene {
     bool stepping; // between the latest tick and the present, as projectiles see it
 } hit_scene;
 
-// The first call for a moment builds its grid.
+// The first call for a moment builds its index.
 hit_scene hit_world_scene(hit_world *world, hit_moment at);
 
 // A scene that stays as it is whatever becomes of its world, for a job that resumes. NULL for want of memory.

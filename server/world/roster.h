@@ -48,6 +48,12 @@ static inline bool hit_motion_turns(hit_motion motion) {
     return from[0] != to[0] || from[1] != to[1] || from[2] != to[2] || from[3] != to[3];
 }
 
+// Whether at either end it is turned about anything but Y.
+static inline bool hit_motion_leans(hit_motion motion) {
+    enum { ABOUT_Y = 2 }; // as q_bits
+    return q_bits((q_load(motion.from->rotation) != 0) | (q_load(motion.to->rotation) != 0)) & ~ABOUT_Y;
+}
+
 static inline hit_entity hit_motion_entity(hit_motion motion, double fraction) {
     const hit_state *from = motion.from;
     hit_quat rotation = hit_state_rotation(from);

@@ -34,7 +34,7 @@ static void visit_slot(hit_probe *probe, uint32_t slot) {
     if (motion.from) search->entity(search, motion);
 }
 
-// A sphere about its pivot stands in for the grid's filter.
+// A sphere about its pivot stands in for its pillar.
 static bool may_touch(const hit_probe *probe, const hit_state *state) {
     hit_vec3 off = hit_cross(hit_sub(state->position, probe->line.origin), probe->line.direction);
     double reach = state->kept->reach + probe->half.x + probe->half.y + probe->half.z + HIT_BOUNDS_MARGIN;
@@ -55,6 +55,6 @@ HIT_SELDOM void hit_visit_strays(const hit_scene *scene, hit_probe *probe, hit_v
 
 void hit_search_entities(hit_search *search) {
     const hit_scene *scene = search->scene;
-    if (scene->crowd->grid.item_count > 0) scene->simd->walk_boxes(&scene->crowd->grid, &search->probe, visit_slot);
+    if (scene->crowd->pillars.count > 0) scene->simd->walk_pillars(&scene->crowd->pillars, &search->probe, visit_slot);
     if (hit_scene_has_strays(scene)) hit_visit_strays(scene, &search->probe, visit_slot);
 }

@@ -4,6 +4,7 @@
 #include "geometry/tolerance.h"
 #include "world/admission.h"
 #include "world/candidate.h"
+#include "world/pillar_walk.h"
 #include "world/walker.h"
 
 static void walk_boxes(const hit_grid *grid, hit_probe *probe, hit_visit *visit) {
@@ -86,9 +87,6 @@ HIT_FLATTEN HIT_SELDOM static void cast_at_solids(ray_walk *ray) {
 HIT_FLATTEN HIT_SELDOM static void cast_at_faces(ray_walk *ray) {
     hit_walk_triangles(&ray->scene->level->triangle_grid, &ray->probe, true, try_face);
 }
-HIT_FLATTEN HIT_SELDOM static void cast_at_crowd(ray_walk *ray) {
-    hit_walk_boxes(&ray->scene->crowd->grid, &ray->probe, true, try_slot);
-}
 
 static bool cast_ray(const hit_scene *scene, const hit_ray *def, const hit_filter *filter, hit_contact *contact) {
     ray_walk ray;
@@ -102,11 +100,12 @@ static bool cast_ray(const hit_scene *scene, const hit_ray *def, const hit_filte
         if (level->solid_grid.item_count > 0) cast_at_solids(&ray);
         if (level->triangle_grid.item_count > 0) cast_at_faces(&ray);
     }
-    if (scene->crowd->grid.item_count > 0) cast_at_crowd(&ray);
+    if (scene->crowd->pillars.count > 0) HIT_WIDE(hit_walk_pillars)(&scene->crowd->pillars, &ray.probe, try_slot);
     if (hit_scene_has_strays(scene)) hit_visit_strays(scene, &ray.probe, try_slot);
     hit_cast cast = cast_of(&ray);
     if (ray.found) *contact = hit_candidate_contact(&ray.nearest, &cast);
     return ray.found;
 }
 
-const hit_simd HIT_WIDE(hit_simd) = {HIT_WIDE_NAME, walk_boxes, walk_triangles, cast_ray};
+const hit_simd HIT_WIDE(hit_simd) = {
+    HIT_WIDE_NAME, walk_boxes, walk_triangles, HIT_WIDE(hit_walk_pillars), HIT_WIDE(hit_list_pillars), cast_ray};

@@ -3,6 +3,7 @@
 
 #include "geometry/entry.h"
 #include "world/grid.h"
+#include "world/pillars.h"
 #include "world/query.h"
 
 // A box that moves along a line; with no size it is a ray, and with no reach a region.
@@ -15,10 +16,21 @@ typedef struct hit_probe {
 // Called for everything that the probe may touch, roughly nearest first, and perhaps more than once.
 typedef void hit_visit(hit_probe *probe, uint32_t id);
 
+enum { HIT_MOST_SUSPECTS = 14 };
+
+// Slots, of which some may come twice.
+typedef struct hit_suspects {
+    uint32_t count; // above HIT_MOST_SUSPECTS if they were too many to list
+    uint32_t slots[HIT_MOST_SUSPECTS + 1];
+} hit_suspects;
+
 struct hit_simd {
     const char *name;
     void (*walk_boxes)(const hit_grid *grid, hit_probe *probe, hit_visit *visit);
     void (*walk_triangles)(const hit_grid *grid, hit_probe *probe, hit_visit *visit);
+    void (*walk_pillars)(const hit_pillars *pillars, hit_probe *probe, hit_visit *visit);
+    // Adds the pillars that a ball may touch on a short way, in no order. It is quicker than a walk.
+    void (*list_pillars)(const hit_pillars *pillars, hit_quad from, hit_quad to, float radius, hit_suspects *list);
     // hit_raycast for a ray of no radius, which is most of what a server does, in one piece.
     bool (*cast_ray)(const hit_scene *scene, const hit_ray *ray, const hit_filter *filter, hit_contact *contact);
 };

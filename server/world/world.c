@@ -75,7 +75,7 @@ void hit_world_retire(hit_world *world, hit_kept_body *kept) {
 }
 
 static void free_crowd(hit_crowd *crowd) {
-    if (crowd) hit_grid_free(&crowd->grid);
+    if (crowd) hit_pillars_free(&crowd->pillars);
     free(crowd);
 }
 
@@ -90,8 +90,8 @@ void hit_world_destroy(hit_world *world) {
         free(record->roster.states);
     }
     hit_world_refund(world, world->charged);
-    hit_grid_free(&world->present_crowd.grid);
-    hit_grid_free(&world->step_crowd.grid);
+    hit_pillars_free(&world->present_crowd.pillars);
+    hit_pillars_free(&world->step_crowd.pillars);
     hit_id_map_free(&world->ids);
     hit_level_release(world->def.level);
     free(world->present_crowd.moved);
@@ -109,7 +109,7 @@ static bool grow_slots(hit_world *world) {
     world->present.states = hit_resized(world->present.states, capacity, sizeof(hit_state), &ok);
     world->present_crowd.moved = hit_resized(world->present_crowd.moved, capacity, sizeof(int32_t), &ok);
     world->slots = hit_resized(world->slots, capacity, sizeof(hit_slot), &ok);
-    world->items = hit_resized(world->items, capacity, sizeof(hit_item), &ok);
+    world->items = hit_resized(world->items, capacity, sizeof(hit_pillar), &ok);
     world->neighbours = hit_resized(world->neighbours, capacity, sizeof(hit_neighbour), &ok);
     for (hit_record *record = world->records; record < world->records + world->record_count; record++)
         record->roster.states = hit_resized(record->roster.states, capacity, sizeof(hit_state), &ok);
@@ -144,6 +144,7 @@ double hit_world_oldest(const hit_world *world) {
 }
 
 void hit_world_record(hit_world *world) {
+    world->latest_record = (world->latest_record + 1) % world->record_count;
     hit_record *record = hit_world_record_of(world, ++world->tick);
     release_retired(world, record);
     record->roster.count = world->present.count;

@@ -1,19 +1,21 @@
 // A world as the engine's own files see it.
 #pragma once
 
-#include "world/grid.h"
 #include "world/id_map.h"
 #include "world/query.h"
 #include "world/roster.h"
 
-// A grid of where entities are on their way from one roster to another. Its ids are slots.
+// Where entities are on their way from one roster to another.
 typedef struct hit_crowd {
-    hit_grid grid;
+    hit_pillars pillars;
     bool built;     // if memory ran out it is not, and queries try every slot
     int64_t until;  // for a recorded tick's: the tick that it reaches to
     int32_t *moved; // for the present's: slots that were written to after it was built
     int32_t moved_count;
 } hit_crowd;
+
+// `items` is scratch, one for each slot. With few probes to come, it is not worth sorting.
+void hit_crowd_build(hit_crowd *crowd, const hit_scene *scene, hit_pillar *items, bool many_probes);
 
 typedef struct hit_record {
     hit_roster roster;
@@ -38,7 +40,7 @@ struct hit_world {
     hit_world_def def;
     int64_t tick;
     hit_record *records; // a ring, by tick
-    int32_t record_count;
+    int32_t record_count, latest_record;
     size_t charged; // its part of the budget
 
     hit_roster present;
@@ -51,12 +53,14 @@ struct hit_world {
 
     hit_crowd present_crowd, step_crowd;
     size_t moved_visits;       // what the list of moved slots has cost queries since the present crowd was built
-    hit_item *items;           // scratch for building crowds, one for each slot
+    hit_pillar *items;         // scratch for building crowds, one for each slot
     hit_neighbour *neighbours; // one for each slot, for a splash that has no other memory
 };
 
+// `tick` is one that the ring holds.
 static inline hit_record *hit_world_record_of(const hit_world *world, int64_t tick) {
-    return &world->records[(uint64_t)tick % (uint32_t)world->record_count];
+    int64_t index = world->latest_record - (world->tick - tick);
+    return &world->records[index < 0 ? index + world->record_count : index];
 }
 
 // Takes from the budget, or names the limit.
@@ -73,7 +77,8 @@ void hit_world_retire(hit_world *world, hit_kept_body *kept);
 void hit_world_note_move(hit_world *world, int32_t slot);
 
 // From the latest tick to the present, as projectiles see it. It lasts while entities are only killed.
-hit_scene hit_world_step_scene(hit_world *world);
+// About so many probes will use it.
+hit_scene hit_world_step_scene(hit_world *world, size_t probes);
 
 // A hold on the beacon of a living entity. NULL for want of memory.
 hit_beacon *hit_entity_beacon(hit_world *world, int32_t slot);
