@@ -70,8 +70,8 @@ static bool read_record_with(hit_reader *reader, const hit_table *table, void *r
     for (size_t i = 0; i < count; i++) {
         hit_value key = hit_reader_next(reader);
         if (key.kind != HIT_VALUE_STRING) return hit_fail(reader->error, HIT_INVALID, ": its keys must be text");
-        if (take_nil(reader)) continue;
         const hit_field *field = find_field(table->fields, key);
+        if ((field || !reader->is_file) && take_nil(reader)) continue;
         if (field) {
             uint64_t bit = UINT64_C(1) << (field - table->fields);
             if (seen & bit) return hit_fail(reader->error, HIT_INVALID, ".%s: is given twice", field->name);

@@ -41,6 +41,7 @@ typedef struct hit_reader {
     hit_arena *arena; // for the text and lists that field tables read
     hit_error *error;
     void *context; // for a type that keeps count across values
+    bool is_file;  // an unknown field is then refused even if it is nil, which on the wire makes it absent
 } hit_reader;
 
 // The next value. The items of an array or map follow it.

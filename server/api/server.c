@@ -18,7 +18,7 @@ static hit_bytes bytes_of(const hit_buffer *buffer) {
 }
 
 static bool open_default_world(hit_server *server, const hit_server_def *def, hit_error *error) {
-    hit_rules *rules = hit_rules_create(bytes_of(def->rules), error);
+    hit_rules *rules = hit_rules_of_file(bytes_of(def->rules), error);
     if (!rules) return hit_fail_within(error, "%s: ", def->rules ? def->rules_name : "rules");
     hit_shelved *level = hit_shelved_build(bytes_of(def->level), HIT_MAX_FILE_TRIANGLES, error);
     hit_room *room = NULL;

@@ -192,7 +192,7 @@ static bool check_rules(void *record, hit_error *error) {
 
 const hit_table hit_rules_table = {"rules", rules_fields, sizeof(hit_rules), &default_rules, check_rules};
 
-hit_rules *hit_rules_create(hit_bytes map, hit_error *error) {
+static hit_rules *create(hit_bytes map, bool is_file, hit_error *error) {
     hit_rules *rules = malloc(sizeof *rules);
     if (!rules) {
         hit_fail_no_memory(error);
@@ -202,13 +202,16 @@ hit_rules *hit_rules_create(hit_bytes map, hit_error *error) {
     if (map.size == 0) return rules;
 
     hit_arena memory = {0};
-    hit_reader reader = {map.bytes, map.bytes + map.size, &memory, error};
+    hit_reader reader = {map.bytes, map.bytes + map.size, &memory, error, .is_file = is_file};
     bool valid = hit_read_document(&reader, &hit_rules_table, rules);
     rules->memory = memory;
     if (valid) return rules;
     hit_rules_destroy(rules);
     return NULL;
 }
+
+hit_rules *hit_rules_create(hit_bytes map, hit_error *error) { return create(map, false, error); }
+hit_rules *hit_rules_of_file(hit_bytes map, hit_error *error) { return create(map, true, error); }
 
 void hit_rules_destroy(hit_rules *rules) {
     if (rules) hit_arena_free(&rules->memory);

@@ -75,6 +75,8 @@ extern const hit_table hit_rules_table, hit_splash_table;
 
 // From a msgpack map, or the defaults if `map` is empty. NULL on failure, with a subject such as "player.health".
 hit_rules *hit_rules_create(hit_bytes map, hit_error *error);
+// The same, but a misspelt key is refused even if it is nil.
+hit_rules *hit_rules_of_file(hit_bytes map, hit_error *error);
 void hit_rules_destroy(hit_rules *rules);
 
 // The furthest back, in seconds, that any of its weapons may look.

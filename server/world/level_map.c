@@ -280,21 +280,25 @@ static const hit_field level_map_fields[] = {
 
 const hit_table hit_level_table = {"level", level_map_fields, sizeof(level_fields)};
 
-bool hit_level_map_read(hit_bytes map, size_t max_triangles, hit_arena *arena, hit_level_def *def, hit_error *error) {
+static bool read_map(hit_bytes map, bool is_file, size_t max_triangles, hit_arena *arena, hit_level_def *def,
+                     hit_error *error) {
     if (map.size == 0) return hit_fail(error, HIT_INVALID, "level: is empty");
     allowance allowed = {max_triangles, max_triangles, 3 * max_triangles};
-    hit_reader reader = {map.bytes, map.bytes + map.size, arena, error, &allowed};
+    hit_reader reader = {map.bytes, map.bytes + map.size, arena, error, &allowed, is_file};
     level_fields fields;
     if (!hit_read_document(&reader, &hit_level_table, &fields)) return false;
     *def = (hit_level_def){fields.colliders.items, fields.spawns.items, fields.colliders.count, fields.spawns.count};
     return true;
 }
 
+bool hit_level_map_read(hit_bytes map, size_t max_triangles, hit_arena *arena, hit_level_def *def, hit_error *error) {
+    return read_map(map, true, max_triangles, arena, def, error);
+}
+
 hit_level *hit_level_map_build(hit_bytes map, size_t max_triangles, hit_error *error) {
     hit_arena arena = {0};
     hit_level_def def;
-    hit_level *level =
-        hit_level_map_read(map, max_triangles, &arena, &def, error) ? hit_level_create(&def, error) : NULL;
+    hit_level *level = read_map(map, false, max_triangles, &arena, &def, error) ? hit_level_create(&def, error) : NULL;
     hit_arena_free(&arena);
     return level;
 }

@@ -11,11 +11,11 @@ enum {
     HIT_MAX_SPAWNS = 1 << 16,
 };
 
-// Reads `{colliders, spawns?}` into `def`, whose arrays and names go into `arena`. It fails with a subject such as
-// "colliders[3].radius"; what only geometry can tell is left to hit_level_create.
+// Reads a file's `{colliders, spawns?}` into `def`, whose arrays and names go into `arena`. It fails with a subject
+// such as "colliders[3].radius"; what only geometry can tell is left to hit_level_create.
 bool hit_level_map_read(hit_bytes map, size_t max_triangles, hit_arena *arena, hit_level_def *def, hit_error *error);
 
-// Reads a map and builds its level, or gives NULL. It may run on any thread.
+// Reads a map as the wire has it and builds its level, or gives NULL. It may run on any thread.
 hit_level *hit_level_map_build(hit_bytes map, size_t max_triangles, hit_error *error);
 
 // Nothing is lost: reading the map gives the same numbers.

@@ -116,6 +116,9 @@ def test_health_needs_no_token(guarded):
         ("--secret-file", "x" * 31 + "\n", "32 bytes"),
         ("--rules", '{"linger": 1,\n}', "line 2"),
         ("--rules", '{"lingre": 1}', "lingre"),
+        ("--rules", '{"lingre": null}', "lingre: unknown field"),
+        ("--rules", '{"weapons": {"gun": {"damage": null, "damgae": null}}}', "weapons.gun.damgae: unknown field"),
+        ("--level", '{"colliders": [], "spawns": null, "spwans": null}', "spwans: unknown field"),
         ("--level", json.dumps({"colliders": [sphere([0, 0, 0], -1)]}), "colliders[0].radius"),
     ],
 )
@@ -154,6 +157,11 @@ def test_the_default_world_takes_the_level_and_rules_as_people_save_them(tmp_pat
         host = server.connect("host")
         assert host.call("world.join")["rules"]["linger"] == 7
         assert host.ray([0, 0, 0], [0, 0, 1])["distance"] == 4
+
+
+def test_on_the_wire_a_nil_is_absent_whatever_its_key(server):
+    fields = {"world": "w", "rules": {"lingre": None}, "level": {"colliders": [], "spwans": None}, "clokc": None}
+    assert server.connect("host").call("world.create", **fields)["world"] == "w"
 
 
 def test_the_secret_is_the_file_less_trailing_white_space(guarded):
