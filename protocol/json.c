@@ -3,10 +3,27 @@
 #include "protocol/pack.h"
 #include "protocol/utf8.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 
 enum { FORMAT_FLAGS = JSON_ENCODE_ANY | JSON_REAL_PRECISION(15) };
+
+// Names what people type and JSON forbids. Jansson has stopped just past the token that it did not expect.
+static const char *hint_for(const json_error_t *fault, const char *text, size_t size) {
+    if (size == 0) return " (it is empty)";
+    if (json_error_code(fault) == json_error_premature_end_of_input) return " (is it truncated?)";
+    if (fault->position < 1 || (size_t)fault->position > size) return "";
+    const char *last = text + fault->position - 1;
+    char alone[] = "near '?'";
+    *strchr(alone, '?') = *last;
+    if (!strstr(fault->text, alone)) return "";
+    if (*last == '/' || *last == '#') return " (JSON has no comments)";
+    if (*last == '\'') return " (text takes double quotes)";
+    if (*last != '}' && *last != ']') return "";
+    while (last > text && isspace((unsigned char)last[-1])) last--;
+    return last > text && last[-1] == ',' ? " (no comma may follow the last item)" : "";
+}
 
 json_t *hit_json_parse(const char *text, size_t size, hit_error *error) {
     json_error_t fault;
@@ -15,9 +32,10 @@ json_t *hit_json_parse(const char *text, size_t size, hit_error *error) {
     if (json_error_code(&fault) == json_error_out_of_memory) {
         hit_fail_no_memory(error);
     } else {
-        bool truncated = json_error_code(&fault) == json_error_premature_end_of_input;
-        const char *hint = !truncated ? "" : size > 0 ? " (is it truncated?)" : " (it is empty)";
-        hit_fail(error, HIT_INVALID, "line %d, column %d: %s%s", fault.line, fault.column, fault.text, hint);
+        const char *cause =
+            json_error_code(&fault) == json_error_null_character ? "text may not hold \\u0000" : fault.text;
+        hit_fail(error, HIT_INVALID, "line %d, column %d: %s%s", fault.line, fault.column, cause,
+                 hint_for(&fault, text, size));
     }
     return NULL;
 }

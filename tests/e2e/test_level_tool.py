@@ -41,6 +41,19 @@ def test_a_file_as_windows_saves_it_reads_like_a_clean_one(tmp_path, extension):
         assert named(write(path, text.replace("\n", "\r\n").encode(encoding))) == clean
 
 
+NO_ACCESSOR = "meshes[0]: POSITION: its accessor is missing"
+NO_SIZES = "nodes[0]: OMI_physics_shape: its radius and height must be numbers"
+
+
+def gltf_of(node, **rest):
+    return {"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [node], **rest}
+
+
+def gltf_of_shape(**shape):
+    node = {"extensions": {"OMI_physics_shape": {"shape": 0}}}
+    return gltf_of(node, extensions={"OMI_physics_shape": {"shapes": [shape]}})
+
+
 @pytest.mark.parametrize(
     "name, content, cause",
     [
@@ -50,6 +63,12 @@ def test_a_file_as_windows_saves_it_reads_like_a_clean_one(tmp_path, extension):
         ("a.json", {"colliders": [mesh([[0, 0, 0]], [0, 0, 1])]}, "colliders[0].indices"),
         ("a.json", {"colliders": []}, "has nothing to hit"),
         ("a.json", {"colliders": [mesh([[0, 0, 0]], [0, 0, 0])]}, "has nothing to hit"),
+        ("a.tmj", "// town\n{}", "is no Tiled file"),
+        ("a.tmj", {"orientation": "orthogonal", "tilewidth": "16"}, "tilewidth and tileheight must be numbers"),
+        ("a.gltf", gltf_of({"children": ["0"]}), "a list of nodes must hold only numbers"),
+        ("a.gltf", gltf_of({}, meshes=[{"primitives": [{"attributes": {"POSITION": "0"}}]}]), NO_ACCESSOR),
+        ("a.gltf", gltf_of_shape(type="sphere", radius="1"), NO_SIZES),
+        ("a.gltf", gltf_of_shape(type="cylinder", height=None), NO_SIZES),
         ("a.glb", "", "is empty"),
         ("a.glb", "<html>", "is no GLB"),
         ("a.fbx", "version https://git-lfs.example/spec/v1\n", "is a Git LFS pointer"),

@@ -124,6 +124,7 @@ static bool read_nodes(hit_gltf *gltf, const json_t *indices, hit_object *parent
     for (size_t i = 0; i < json_array_size(indices); i++) {
         const json_t *index = json_array_get(indices, i);
         const json_t *node = hit_gltf_item(json_object_get(gltf->data.document, "nodes"), index);
+        if (!json_is_number(index)) return hit_fail(error, HIT_INVALID, "a list of nodes must hold only numbers");
         if (!node)
             return hit_fail(error, HIT_INVALID, "nodes[%g]: is used, but is not there", json_number_value(index));
         bool is_trigger = in_trigger;

@@ -33,6 +33,7 @@ static bool add_plain(const hit_gltf_data *data, const json_t *primitive, const 
 // `deferred` is a list of meshes for assimp, each with one primitive, and the index of the mesh that it came from.
 static bool defer(const hit_gltf_data *data, const json_t *primitive, size_t mesh, json_t *deferred) {
     const json_t *positions = hit_gltf_accessor(data, position_of(primitive));
+    if (!positions) return hit_fail(data->draft->error, HIT_INVALID, "POSITION: its accessor is missing");
     // assimp would take anything else for this without a word.
     if (hit_json_number(positions, "componentType", 0) != HIT_GLTF_FLOAT ||
         strcmp(hit_json_text(positions, "type"), "VEC3") != 0)

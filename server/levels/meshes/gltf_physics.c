@@ -30,11 +30,15 @@ static bool make_box(hit_draft *draft, const hit_object *object, const json_t *s
     return wrap_points(draft, object, corners, HIT_BOX_CORNERS, solid);
 }
 
+static bool fail_sizes(hit_draft *draft) {
+    return hit_fail(draft->error, HIT_INVALID, "its radius and height must be numbers above 0");
+}
+
 static bool make_cylinder(hit_draft *draft, const hit_object *object, const json_t *sizes, hit_shape *solid) {
     double radius = hit_json_number(sizes, "radius", 0.5), height = hit_json_number(sizes, "height", 2);
     const double radii[] = {hit_json_number(sizes, "radiusBottom", radius),
                             hit_json_number(sizes, "radiusTop", radius)};
-    if (!(height > 0 && radii[0] >= 0 && radii[1] >= 0)) return hit_fail(draft->error, HIT_INVALID, "it has no volume");
+    if (!(height > 0 && radii[0] >= 0 && radii[1] >= 0)) return fail_sizes(draft);
     hit_vec3 rims[CYLINDER_POINTS];
     for (int i = 0; i < CYLINDER_POINTS; i++) {
         int end = i / CYLINDER_SIDES;
@@ -58,7 +62,7 @@ static bool make_round(hit_draft *draft, const hit_object *object, const json_t 
     if (two_radii && hit_json_number(sizes, "radiusBottom", 0.5) != radius)
         return hit_fail(draft->error, HIT_INVALID, "a tapered capsule is not supported");
     radius = hit_snap(radius * scale);
-    if (!(radius > 0) || isnan(length)) return hit_fail(draft->error, HIT_INVALID, "it has no volume");
+    if (!(radius > 0) || isnan(length)) return fail_sizes(draft);
 
     hit_vec3 center = hit_snap_point(place->origin), half = hit_snap_point(hit_scale(place->y, hit_max(length, 0) / 2));
     *solid = is_sphere ? (hit_shape){HIT_SPHERE, .sphere = {center, radius}}

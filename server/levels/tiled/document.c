@@ -143,5 +143,7 @@ json_t *hit_tiled_parse(hit_buffer *file, hit_error *error) {
     if (!hit_text_decode(file, error)) return NULL;
     size_t start = strspn(file->bytes, SPACES);
     if (file->bytes[start] == '{') return hit_json_parse(file->bytes, file->size, error);
-    return parse_xml(file->bytes + start, file->size - start, error);
+    if (file->bytes[start] == '<') return parse_xml(file->bytes + start, file->size - start, error);
+    hit_fail(error, HIT_INVALID, "is no Tiled file: it starts with neither < nor {");
+    return NULL;
 }

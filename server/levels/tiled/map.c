@@ -275,7 +275,7 @@ bool hit_import_tiled(hit_draft *draft, json_t *map) {
                         strcmp(orientation, "staggered") == 0 ? "isometric " : "", orientation);
     hit_vec3 cell = hit_vec(hit_json_number(map, "tilewidth", NAN), 0, hit_json_number(map, "tileheight", NAN));
     if (!(cell.x > 0 && cell.z > 0))
-        return hit_fail(draft->error, HIT_INVALID, "tilewidth and tileheight must be above 0");
+        return hit_fail(draft->error, HIT_INVALID, "tilewidth and tileheight must be numbers above 0");
     double scale = draft->options->scale > 0 ? draft->options->scale : 1;
     hit_draft_note(draft, HIT_FORMAT, "Tiled map, with %g m to a tile of %g by %g pixels", scale, cell.x, cell.z);
     draft->flat = true;

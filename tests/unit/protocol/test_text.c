@@ -95,6 +95,24 @@ static void an_error_gives_its_line_and_column(void **state) {
     assert_non_null(strstr(error.text, "line 2, column 4: duplicate"));
 }
 
+static void an_error_names_the_slips_that_people_make(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"// rules\n{}", "line 1, column 1: invalid token near '/' (JSON has no comments)"},
+        {"{\"a\": 1 # why\n}", "line 1, column 9: '}' expected near '#' (JSON has no comments)"},
+        {"{'a': 1}", "line 1, column 2: string or '}' expected near ''' (text takes double quotes)"},
+        {"[1,\n]", "line 2, column 1: unexpected token near ']' (no comma may follow the last item)"},
+        {"{\"a\": }", "line 1, column 7: unexpected token near '}'"},
+        {"\"\\#\"", "line 1, column 3: invalid escape near '\"\\#'"},
+        {"\"\\u0000\"", "line 1, column 8: text may not hold \\u0000"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        hit_error error;
+        assert_null(hit_json_parse(cases[i][0], strlen(cases[i][0]), &error));
+        assert_string_equal(error.text, cases[i][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_encoding_becomes_utf8),
@@ -104,6 +122,7 @@ int main(void) {
         cmocka_unit_test(json_comes_back_from_msgpack_as_it_went_in),
         cmocka_unit_test(what_json_cannot_say_is_bent),
         cmocka_unit_test(an_error_gives_its_line_and_column),
+        cmocka_unit_test(an_error_names_the_slips_that_people_make),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
