@@ -19,7 +19,7 @@ for name in "${names[@]}"; do
     [[ ${sources[$name]:-} ]] || { echo "fuzz.sh: \"$name\" is none of: ${!sources[*]}" >&2 && exit 2; }
 done
 
-[[ -e build/fuzz/build.ninja ]] || ./dev build >&2 # for the packages that it installs
+./dev need
 ./dev need clang libclang-rt-dev llvm libcmocka-dev
 cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang -DBUILD_TESTING=ON -DHITD_SANITIZE=ON \
     -DHITD_LIBFUZZER=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g" \
