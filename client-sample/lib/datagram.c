@@ -1,12 +1,11 @@
 // The link over ENet.
 #include "client/failure.h"
 #include "client/link.h"
-#include "protocol/resend.h"
+#include "protocol/enet_peer.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { RELIABLE_CHANNEL, UNRELIABLE_CHANNEL, CHANNELS };
 enum { MOST_EVENTS = 1024, LONGEST_WAIT_MS = 10 }; // ENet resends only between waits
 
 typedef struct datagram {
@@ -20,7 +19,7 @@ static bool send_message(hitd_link *link, const char *bytes, size_t size, bool r
     datagram *self = (datagram *)link;
     ENetPacket *packet = enet_packet_create(bytes, size, reliable ? ENET_PACKET_FLAG_RELIABLE : 0);
     if (!packet) return false;
-    if (enet_peer_send(self->peer, reliable ? RELIABLE_CHANNEL : UNRELIABLE_CHANNEL, packet) != 0) {
+    if (enet_peer_send(self->peer, reliable ? HIT_RELIABLE_CHANNEL : HIT_UNRELIABLE_CHANNEL, packet) != 0) {
         enet_packet_destroy(packet);
         return self->peer->state != ENET_PEER_STATE_CONNECTED; // then the next pump reports the loss
     }
@@ -35,9 +34,7 @@ static bool handle(datagram *self, const ENetEvent *event, hitd_error *error) {
                                           : "connection: cannot reach %s: no answer on UDP",
                          self->def.address.authority);
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
-        // ENet takes jitter for congestion, and would answer it by dropping moves and snapshots.
-        enet_peer_throttle_configure(self->peer, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE,
-                                     0);
+        hit_lift_throttle(self->peer);
         self->link.ready = true;
         return true;
     }
@@ -74,11 +71,11 @@ static bool dial(datagram *self, hitd_error *error) {
     if (enet_initialize() != 0 || enet_address_set_host(&server, address->host) != 0)
         return hitd_fail(error, HITD_ERROR_CONNECTION, "connection: cannot reach %s: UDP needs an IPv4 address",
                          address->authority);
-    self->host = enet_host_create(NULL, 1, CHANNELS, 0, 0);
+    self->host = enet_host_create(NULL, 1, HIT_CHANNELS, 0, 0);
     if (!self->host) return hitd_fail(error, HITD_ERROR_CONNECTION, "connection: cannot open a UDP socket");
     self->host->maximumPacketSize = self->host->maximumWaitingData = HITD_MAX_INCOMING_MESSAGE;
     self->link.socket = (intptr_t)self->host->socket;
-    self->peer = enet_host_connect(self->host, &server, CHANNELS, 0);
+    self->peer = enet_host_connect(self->host, &server, HIT_CHANNELS, 0);
     if (!self->peer) return hitd_fail_no_memory(error);
     enet_uint32 timeout = (enet_uint32)fmin(ceil(1000 * self->def.timeout), INT32_MAX);
     enet_peer_timeout(self->peer, 0, timeout, timeout);

@@ -1,6 +1,7 @@
 #include "client/failure.h"
 
 #include "protocol/error.h"
+#include "protocol/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,17 +9,16 @@
 
 bool hitd_fail(hitd_error *error, int code, const char *format, ...) {
     if (!error) return false;
-    char raw[HIT_ERROR_TEXT_SIZE];
+    char text[HIT_ERROR_TEXT_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    hit_error printable;
-    hit_fail(&printable, code, "%s", raw);
+    hit_make_printable(text);
 
-    const char *colon = strchr(printable.text, ':');
+    const char *colon = strchr(text, ':');
     error->code = code;
-    snprintf(error->message, sizeof error->message, "%s", printable.text);
-    snprintf(error->subject, sizeof error->subject, "%.*s", colon ? (int)(colon - printable.text) : 0, printable.text);
+    snprintf(error->message, sizeof error->message, "%s", text);
+    snprintf(error->subject, sizeof error->subject, "%.*s", colon ? (int)(colon - text) : 0, text);
     return false;
 }

@@ -5,8 +5,8 @@
 #include "net/clock.h"
 #include "net/udp_peer.h"
 #include "net/udp_screen.h"
+#include "protocol/enet_peer.h"
 #include "protocol/frame.h"
-#include "protocol/resend.h"
 
 #include <errno.h>
 #include <fcntl.h>

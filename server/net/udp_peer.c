@@ -2,6 +2,7 @@
 
 #include "net/clock.h"
 #include "net/udp_screen.h"
+#include "protocol/enet_peer.h"
 #include "protocol/frame.h"
 
 #include <math.h>
@@ -123,8 +124,7 @@ void hit_udp_peer_open(hit_udp_peer *peer) {
     ENetPeer *enet = peer->enet;
     hit_address address = {.v4 = {AF_INET, htons(enet->address.port), {enet->address.host}}};
     peer->link = (hit_link){peer->udp->hub, HIT_UDP, address, serve};
-    // ENet takes jitter for congestion and answers by dropping unreliable packets. This stops that, at both ends.
-    enet_peer_throttle_configure(enet, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE, 0);
+    hit_lift_throttle(enet);
     enet_peer_timeout(enet, ENET_PEER_TIMEOUT_LIMIT, TIMEOUT_MS, TIMEOUT_MS);
 
     // A larger unreliable packet would be cut into fragments, and those sent reliably.

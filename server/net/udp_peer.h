@@ -4,8 +4,6 @@
 #include "net/link.h"
 #include "net/udp.h"
 
-enum { HIT_RELIABLE_CHANNEL, HIT_UNRELIABLE_CHANNEL, HIT_CHANNELS };
-
 typedef struct hit_udp_peer {
     hit_link link;
     hit_udp *udp;

@@ -1,4 +1,4 @@
-#include "protocol/resend.h"
+#include "protocol/enet_peer.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
