@@ -4,7 +4,6 @@
 #include "words.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { RAY_NUMBERS = 7 };
 

@@ -2,7 +2,6 @@
 // token in it.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum hit_log_format { HIT_LOG_TEXT, HIT_LOG_JSON } hit_log_format;

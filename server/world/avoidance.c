@@ -26,8 +26,8 @@ bool hit_avoid(const hit_scene *scene, const hit_avoidance_def *def, const hit_f
     if (rover.depth == 0 && !hit_rover_feel(&rover, direction, def->look_ahead, INFINITY, &obstacle)) return false;
 
     *contact = obstacle.contact;
-    hit_vec3 heading = hit_unit_or(hit_flatten(direction), hit_vec(0, 0, 1));
-    hit_vec3 away = hit_unit_or(hit_flatten(contact->normal), hit_negate(heading));
+    hit_vec3 heading = hit_unit_or(hit_horizontal(direction), hit_vec(0, 0, 1));
+    hit_vec3 away = hit_unit_or(hit_horizontal(contact->normal), hit_negate(heading));
     hit_vec3 aside = hit_scale(hit_left_of(heading), side_of(away, heading));
     *force = hit_scale(hit_unit_or(hit_add(away, aside), aside), def->max_avoid);
     return true;

@@ -155,7 +155,7 @@ static hit_briefing brief(const hit_bots *bots, const bot *self, hit_vec3 offset
     briefing.target_lost = !target.body || target.body->serial != self->target_serial || target.dead;
     if (briefing.target_lost) return briefing;
     briefing.target = target.pose.position;
-    briefing.target_velocity = hit_flatten(hit_entity_velocity(bots->world, target.body, HIT_PRESENT));
+    briefing.target_velocity = hit_horizontal(hit_entity_velocity(bots->world, target.body, HIT_PRESENT));
     return briefing;
 }
 

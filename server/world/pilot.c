@@ -54,11 +54,11 @@ void hit_pilot_order(hit_pilot *pilot, const hit_steering_def *def, hit_vec3 fac
     bool same_behavior = def->behavior == old->behavior;
     hit_vec3 first = def->waypoint_count > 0 ? def->waypoints[0] : def->point;
     bool same_goal =
-        def->target ? def->target == old->target : hit_length(hit_flatten(hit_sub(first, pilot->goal))) < SAME_GOAL;
+        def->target ? def->target == old->target : hit_length(hit_horizontal(hit_sub(first, pilot->goal))) < SAME_GOAL;
     if (!same_behavior || !same_goal) start_afresh(pilot);
     if (!same_behavior || def->seed != old->seed) {
         pilot->wander.random = def->seed;
-        pilot->wander.heading = hit_unit_or(hit_flatten(facing), hit_vec(0, 0, 1));
+        pilot->wander.heading = hit_unit_or(hit_horizontal(facing), hit_vec(0, 0, 1));
         pilot->wander.seconds_left = 0;
     }
     pilot->def = *def;
@@ -96,7 +96,7 @@ static double stopping_speed(double distance, double braking, double seconds) {
 
 // Where the target will be when the two could meet.
 static hit_vec3 lead(const hit_pilot *pilot, const hit_briefing *briefing, hit_vec3 position) {
-    hit_vec3 apart = hit_flatten(hit_sub(position, briefing->target));
+    hit_vec3 apart = hit_horizontal(hit_sub(position, briefing->target));
     double approach = hit_dot(briefing->target_velocity, hit_unit_or(apart, hit_splat(0)));
     double closing = pilot->def.max_speed + hit_max(approach, 0);
     double ahead = hit_min(hit_length(apart) / hit_max(closing, HIT_SKIN), LONGEST_LEAD);
@@ -114,7 +114,7 @@ static wish make_wish(hit_pilot *pilot, const hit_briefing *briefing, hit_vec3 p
     pilot->goal = on_route(pilot) ? def->waypoints[pilot->view.waypoint]
                   : leads         ? lead(pilot, briefing, position)
                                   : briefing->target;
-    hit_vec3 way = hit_flatten(hit_sub(pilot->goal, position));
+    hit_vec3 way = hit_horizontal(hit_sub(pilot->goal, position));
     if (flees(pilot)) return (wish){hit_unit_or(hit_negate(way), onward), INFINITY, def->max_speed};
 
     wish want = {hit_unit_or(way, onward), hit_length(way), def->max_speed};
@@ -148,7 +148,7 @@ static bool ends_the_way(const hit_pilot *pilot, const hit_briefing *briefing, c
     if (body->id == pilot->def.target) return true;
     const hit_pilot *other = briefing->pilot_of(briefing->context, body);
     return other && other->view.arrived &&
-           hit_length(hit_flatten(hit_sub(other->goal, pilot->goal))) < pilot->def.radius;
+           hit_length(hit_horizontal(hit_sub(other->goal, pilot->goal))) < pilot->def.radius;
 }
 
 // Whether its momentum is carrying it into something, though the way that it wants is clear.
@@ -210,7 +210,7 @@ static course set_course(hit_pilot *pilot, const hit_rover *rover, const hit_bri
 
 // Adds the way out of whatever it overlaps.
 static hit_vec3 escape(const hit_pilot *pilot, const hit_rover *rover, hit_vec3 velocity) {
-    hit_vec3 out = hit_unit_or(hit_flatten(rover->overlap.normal), hit_splat(0));
+    hit_vec3 out = hit_unit_or(hit_horizontal(rover->overlap.normal), hit_splat(0));
     hit_obstacle other;
     if (pilot->view.blocked && pilot->detour.angle == 0 && hit_length(out) > 0 &&
         hit_rover_feel(rover, out, HIT_SLACK, INFINITY, &other)) {

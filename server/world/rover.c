@@ -195,7 +195,7 @@ void hit_rover_slide(hit_rover *rover, hit_vec3 *velocity, double seconds) {
         }
         rover->center = hit_along(rover->center, direction, obstacle.contact.distance);
         seconds -= obstacle.contact.distance / speed;
-        hit_vec3 out = hit_unit_or(hit_flatten(obstacle.contact.normal), hit_negate(direction));
+        hit_vec3 out = hit_unit_or(hit_horizontal(obstacle.contact.normal), hit_negate(direction));
         *velocity = hit_along(*velocity, out, -hit_dot(*velocity, out));
         // In a corner, one wall would turn it back along the other.
         if (hit_dot(*velocity, intended) <= 0 || hit_dot(intended, out) > 0) break;

@@ -49,7 +49,7 @@ typedef struct hit_rover {
     int enclosing_count;
 } hit_rover;
 
-static inline hit_vec3 hit_flatten(hit_vec3 v) { return hit_vec(v.x, 0, v.z); }
+static inline hit_vec3 hit_horizontal(hit_vec3 v) { return hit_vec(v.x, 0, v.z); }
 
 // A quarter turn anticlockwise, seen from above.
 static inline hit_vec3 hit_left_of(hit_vec3 v) { return hit_vec(v.z, 0, -v.x); }

@@ -3,7 +3,6 @@
 #include "support/memory.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 void stage_fail(const stage *self, const char *format, ...) {
     va_list arguments;
