@@ -204,6 +204,26 @@ def test_a_stock_websocket_server_may_ping_and_fragment():
     assert asyncio.run(play()) == {"text": "y" * 70000}
 
 
+# The arena has a screen across +Z, 12 m from its middle.
+SIGHT = r"""
+#include <hitd/client.h>
+#include <stdio.h>
+
+static int sees(hitd_client *client, double z, hitd_value more) {
+    bool visible;
+    return hitd_line_of_sight(client, (double[]){3, 1, 0}, (double[]){3, 1, z}, more, &visible, NULL) ? visible : -1;
+}
+
+int main(int count, char **words) {
+    hitd_client *client = hitd_connect(&(hitd_options){words[count - 1], .role = "host"}, NULL);
+    if (!client || !hitd_join(client, NULL, NULL, NULL)) return 1;
+    hitd_value bodies_alone = HITD_MAP({"mask", hitd_integer(2)});
+    printf("%d %d %d\n", sees(client, 11, hitd_nil()), sees(client, 13, hitd_nil()), sees(client, 13, bodies_alone));
+    hitd_close(client);
+}
+"""
+
+
 def test_the_installed_library_builds_the_example_from_a_moved_prefix(server, tmp_path):
     def do(*command, **options):
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
@@ -222,6 +242,9 @@ def test_the_installed_library_builds_the_example_from_a_moved_prefix(server, tm
 
     do("cc", "-Wall", "-Werror", "-xc", "-", "-o", tmp_path / "first", *flags, input=first_shot("c", server))
     assert do(tmp_path / "first") == FIRST_SHOT
+
+    do("cc", "-Wall", "-Werror", "-xc", "-", "-o", tmp_path / "sight", *flags, input=SIGHT)
+    assert do(tmp_path / "sight", address(server)) == "1 0 1\n"
 
     source = '#include <hitd/client.h>\nint main() { return hitd_integer(7).integer - 7; }'
     do("c++", "-std=c++11", "-Wall", "-Wpedantic", "-Werror", "-xc++", "-", "-o", tmp_path / "x", *flags, input=source)

@@ -176,7 +176,7 @@ bool hitd_raycast(hitd_client *client, const double origin[3], const double dire
 bool hitd_line_of_sight(hitd_client *client, const double from[3], const double to[3], hitd_value more, bool *visible,
                         hitd_error *error);
 
-// These do not. The first is a host's, and leaves an entity unturned where its rotation is all zero.
+// These do not. The first is a host's; a pose whose rotation is all zero keeps the one that its entity has.
 // The others are a player's: a move's `rotation` and a shot's `position` may be NULL.
 bool hitd_move_entities(hitd_client *client, const hitd_pose *poses, size_t count, hitd_error *error);
 bool hitd_move(hitd_client *client, const double position[3], const double rotation[4], hitd_error *error);
