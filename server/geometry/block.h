@@ -22,7 +22,7 @@ typedef struct hit_branch {
 enum { HIT_TAG_ID_MASK = (1 << 23) - 1 };
 
 typedef struct hit_triangle_block {
-    float corners[3][3][HIT_BLOCK]; // [corner][axis], from the grid's centre
+    float corners[3][3][HIT_BLOCK]; // [corner][axis], in the grid's space
     uint32_t tags[HIT_BLOCK];
 } hit_triangle_block;
 

@@ -94,6 +94,26 @@ static inline int hit_arrivals_take(hit_arrivals *arrivals, float limit) {
     return soonest[0] <= (w_as_int(w_splat(limit))[0] | HIT_LANE_BITS) ? soonest[0] & HIT_LANE_BITS : -1;
 }
 
+// The boxes of a branch that a ray comes to within `reach`, in no order.
+static inline unsigned hit_cull_branch(const hit_wide_course *course, const hit_branch *branch, float reach) {
+    unsigned bits = 0;
+    for (int lane = 0; lane < HIT_BLOCK; lane += W_LANES) {
+        wvec3 middle = w3_mul(w3_sub(w3_load(branch->center, lane), course->from), course->inverse);
+        wvec3 within = w3_mul(w3_load(branch->half, lane), course->slowness);
+        wvec3 enter = w3_sub(middle, within), leave = w3_add(middle, within);
+        bits |= w_bits(w_le(w_max(w_max3(enter.x, enter.y, enter.z), w_splat(0)),
+                            w_min(w_min3(leave.x, leave.y, leave.z), w_splat(reach))))
+                << lane;
+    }
+    return bits;
+}
+
+static inline unsigned hit_leaf_lanes(const hit_branch *branch) {
+    unsigned bits = 0;
+    for (int lane = 0; lane < HIT_BLOCK; lane += W_LANES) bits |= w_signs(w_load(branch->children + lane)) << lane;
+    return bits;
+}
+
 // A course as the triangle filters see it. Space is sheared so that it runs straight along its main axis, `w`, and
 // then a triangle is in its way if it covers the point (0, 0) of the other two, `u` and `v`.
 typedef struct hit_triangle_filter {

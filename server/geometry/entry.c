@@ -137,10 +137,10 @@ HIT_SELDOM static hit_entry triangle_edges_entry(const hit_triangle *triangle, d
 
 hit_entry hit_triangle_entry(const hit_triangle *triangle, const hit_line *line, double blind) {
     hit_entry entry = MISS;
+    hit_piercing verdict = hit_pierce(triangle, line, blind, &entry);
     // Passing within the skin of an edge counts, which is what makes a mesh watertight.
-    if (hit_pierce(triangle, line, blind, &entry) == HIT_PLANE_MET)
-        entry.distance = triangle_edges_entry(triangle, 0, line).distance;
-    return entry;
+    if (verdict == HIT_GRAZED) entry.distance = triangle_edges_entry(triangle, 0, line).distance;
+    return verdict == HIT_PASSED_BY ? MISS : entry;
 }
 
 hit_entry hit_triangle_ball_entry(const hit_triangle *triangle, const hit_line *line, double radius) {

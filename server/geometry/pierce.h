@@ -2,13 +2,15 @@
 #pragma once
 
 #include "geometry/entry.h"
+#include "geometry/tolerance.h"
 
 // The sine of an angle that is taken for none.
 #define HIT_PARALLEL 1e-10
 
 typedef enum hit_piercing {
     HIT_PLANE_MISSED, // the line starts within `blind` of the plane or past it, or runs along it
-    HIT_PLANE_MET,    // outside the triangle: the entry has only a normal
+    HIT_PASSED_BY,    // well clear of the triangle
+    HIT_GRAZED,       // just outside it, and perhaps within the skin of an edge: the entry has only a normal
     HIT_PIERCED,
 } hit_piercing;
 
@@ -28,5 +30,9 @@ static inline hit_piercing hit_pierce(const hit_triangle *triangle, const hit_li
     *entry = (hit_entry){height / approach, hit_scale(normal, side / sqrt(scale_squared))};
     of_b *= side;
     of_c *= -side;
-    return hit_min(hit_min(of_b, of_c), approach - of_b - of_c) >= 0 ? HIT_PIERCED : HIT_PLANE_MET;
+    // Over an edge's length, this is no more than how far inside or outside that edge the line passes.
+    double inside = hit_min(hit_min(of_b, of_c), approach - of_b - of_c);
+    if (inside >= 0) return HIT_PIERCED;
+    double longest_squared = 2 * (hit_dot(to_b, to_b) + hit_dot(to_c, to_c));
+    return inside * inside > 4 * HIT_SKIN * HIT_SKIN * longest_squared ? HIT_PASSED_BY : HIT_GRAZED;
 }

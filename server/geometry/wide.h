@@ -30,6 +30,7 @@ static inline wfloat w_max(wfloat a, wfloat b) { return _mm256_max_ps(a, b); }
 static inline wmask w_le(wfloat a, wfloat b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
 static inline wmask w_and(wmask a, wmask b) { return _mm256_and_ps(a, b); }
 static inline unsigned w_bits(wmask mask) { return (unsigned)_mm256_movemask_ps(mask); }
+static inline unsigned w_signs(wfloat a) { return w_bits(a); }
 
 #elif defined(HIT_WIDE_SSE2)
 #include <emmintrin.h>
@@ -50,6 +51,7 @@ static inline wfloat w_max(wfloat a, wfloat b) { return _mm_max_ps(a, b); }
 static inline wmask w_le(wfloat a, wfloat b) { return _mm_cmple_ps(a, b); }
 static inline wmask w_and(wmask a, wmask b) { return _mm_and_ps(a, b); }
 static inline unsigned w_bits(wmask mask) { return (unsigned)_mm_movemask_ps(mask); }
+static inline unsigned w_signs(wfloat a) { return w_bits(a); }
 
 #elif defined(HIT_WIDE_NEON)
 #include <arm_neon.h>
@@ -68,6 +70,7 @@ static inline wfloat w_max(wfloat a, wfloat b) { return vmaxq_f32(a, b); }
 static inline wmask w_le(wfloat a, wfloat b) { return vcleq_f32(a, b); }
 static inline wmask w_and(wmask a, wmask b) { return vandq_u32(a, b); }
 static inline unsigned w_bits(wmask mask) { return vaddvq_u32(vandq_u32(mask, (wmask){1, 2, 4, 8})); }
+static inline unsigned w_signs(wfloat a) { return w_bits(vcltzq_s32(vreinterpretq_s32_f32(a))); }
 
 #else
 
@@ -89,6 +92,7 @@ static inline wfloat w_max(wfloat a, wfloat b) { return a > b ? a : b; }
 static inline wmask w_le(wfloat a, wfloat b) { return a <= b; }
 static inline wmask w_and(wmask a, wmask b) { return a && b; }
 static inline unsigned w_bits(wmask mask) { return mask; }
+static inline unsigned w_signs(wfloat a) { return signbit(a) != 0; }
 
 #endif
 
@@ -146,3 +150,30 @@ static inline wint wi_least(wint a) {
     return (wint){0} + least;
 }
 #endif
+
+// Copies those of eight values whose bits are set, side by side, and says how many. It may write all eight places.
+static inline size_t w_pick(uint32_t *to, const uint32_t from[8], unsigned bits) {
+#if defined(HIT_WIDE_AVX512)
+    __m256i values = _mm256_loadu_si256((const void *)from);
+    _mm256_storeu_si256((void *)to, _mm256_maskz_compress_epi32((__mmask8)bits, values));
+    return (size_t)__builtin_popcount(bits);
+#elif defined(HIT_WIDE_AVX2)
+    static const int32_t set_lanes[16][4] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                             {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                             {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    size_t count = 0;
+    for (int lane = 0; lane < 8; lane += 4) {
+        __m128i order = _mm_loadu_si128((const void *)set_lanes[bits >> lane & 15]);
+        _mm_storeu_ps((void *)(to + count), _mm_permutevar_ps(_mm_loadu_ps((const void *)(from + lane)), order));
+        count += (size_t)__builtin_popcount(bits >> lane & 15);
+    }
+    return count;
+#else
+    size_t count = 0;
+    for (int lane = 0; lane < 8; lane++) {
+        to[count] = from[lane];
+        count += bits >> lane & 1;
+    }
+    return count;
+#endif
+}

@@ -9,8 +9,8 @@ enum {
 };
 
 // An item's bounds, measured from the grid's corner. They lie within the cells, so nothing needs clamping.
-static hit_item from_corner(const hit_grid *grid, hit_quad center, const hit_item *item) {
-    return (hit_item){item->low - center - grid->corner - grid->error, item->high - center - grid->corner + grid->error,
+static hit_item from_corner(const hit_grid *grid, hit_quad origin, const hit_item *item) {
+    return (hit_item){item->low - origin - grid->corner - grid->error, item->high - origin - grid->corner + grid->error,
                       item->id};
 }
 
@@ -38,10 +38,10 @@ static inline void count_lane(hit_grid *grid, int cell, const hit_item *item) {
 
 // Leaves in `starts` where each cell's lanes end. False if the items are too large for these cells.
 static bool count_lanes(hit_grid *grid, const hit_item *items, size_t count) {
-    hit_quad center = q_of(grid->center);
+    hit_quad origin = q_of(grid->origin);
     if (grid->cell_count == 1) grid->starts[0] = (uint32_t)count;
     for (size_t n = 0, lanes = 0; n < count && grid->cell_count > 1; n++) {
-        hit_item item = from_corner(grid, center, &items[n]);
+        hit_item item = from_corner(grid, origin, &items[n]);
         lanes += for_each_cell(grid, &item, count_lane);
         if (lanes > MOST_CELLS_PER_ITEM * count) return false;
     }
@@ -72,9 +72,9 @@ static bool fill(hit_grid *grid, const hit_item *items, size_t count, const void
     size_t block_count = (grid->starts[grid->cell_count] + HIT_BLOCK - 1) / HIT_BLOCK;
     if (!hit_grid_reserve_blocks(grid, block_count * sizeof(hit_box_block))) return false;
     memset(&grid->boxes[block_count - 1], 0, sizeof(hit_box_block));
-    hit_quad center = q_of(grid->center);
+    hit_quad origin = q_of(grid->origin);
     for (size_t n = count; n-- > 0;) {
-        hit_item item = from_corner(grid, center, &items[n]);
+        hit_item item = from_corner(grid, origin, &items[n]);
         for_each_cell(grid, &item, put);
     }
     return true;

@@ -20,7 +20,8 @@ HIT_SELDOM static double hit_distance_to_grid(const hit_grid *grid, const hit_pr
     double enter = 0, leave = probe->reach;
     for (int i = 0; i < 3; i++) {
         double speed = hit_axis(probe->line.direction, i), inverse = 1 / hit_max(fabs(speed), HIT_LEAST_SPEED);
-        double ahead = copysign(1, speed) * (hit_axis(grid->center, i) - hit_axis(probe->line.origin, i));
+        double center = hit_axis(grid->origin, i) + grid->center[i];
+        double ahead = copysign(1, speed) * (center - hit_axis(probe->line.origin, i));
         double half = grid->half[i] + hit_axis(probe->half, i);
         enter = hit_max(enter, (ahead - half) * inverse);
         leave = hit_min(leave, (ahead + half) * inverse);
@@ -35,12 +36,13 @@ HIT_INLINE void hit_passage_shorten(hit_passage *passage, const hit_probe *probe
 
 HIT_INLINE bool hit_passage_through(const hit_grid *grid, const hit_probe *probe, bool is_ray, hit_passage *passage) {
     hit_course *course = &passage->course;
-    hit_vec3 from = hit_sub(probe->line.origin, grid->center);
+    hit_vec3 from = hit_sub(probe->line.origin, grid->origin);
     hit_quad half = q_of(probe->half), extent = is_ray ? grid->half : grid->half + half;
     course->from = q_of(from);
     passage->enter = 0;
-    if (q_bits(q_abs(course->from) <= extent) != Q_ALL) {
-        if (q_bits(q_abs(course->from) > 2 * (extent + (float)probe->reach))) return false;
+    hit_quad off_center = q_abs(course->from - grid->center);
+    if (q_bits(off_center <= extent) != Q_ALL) {
+        if (q_bits(off_center > 2 * (extent + (float)probe->reach))) return false;
         passage->enter = hit_distance_to_grid(grid, probe);
         if (passage->enter == INFINITY) return false;
         course->from = q_of(hit_along(from, probe->line.direction, passage->enter));
@@ -50,7 +52,8 @@ HIT_INLINE bool hit_passage_through(const hit_grid *grid, const hit_probe *probe
     course->error = is_ray ? grid->error : grid->error + own_error;
     course->direction = q_of(probe->line.direction);
     course->inverse = 1 / q_signed(q_max(q_abs(course->direction), q_splat((float)HIT_LEAST_SPEED)), course->direction);
-    passage->length = q_least((q_signed(extent + course->error, course->inverse) - course->from) * course->inverse)[0];
+    hit_quad exit = grid->center + q_signed(extent + course->error, course->inverse);
+    passage->length = q_least((exit - course->from) * course->inverse)[0];
     hit_passage_shorten(passage, probe);
     return passage->length >= 0;
 }
@@ -93,25 +96,33 @@ HIT_INLINE hit_span hit_span_of(const hit_grid *grid, int first, int last) {
     return (hit_span){grid->starts[first], grid->starts[last + 1]};
 }
 
-HIT_INLINE hit_span hit_ray_next(hit_dda *dda, const hit_grid *grid, float length) {
-    for (;;) {
-        hit_quad soonest = q_least(dda->next);
-        if (soonest[0] >= length || length < 0) return (hit_span){0};
-        hit_int_quad axes = dda->next == soonest;
-        dda->cell += q_sum(dda->strides & axes);
-        hit_dda_cross(dda, axes);
-        hit_span span = hit_span_of(grid, dda->cell, dda->cell);
-        if (span.begin < span.end) return span;
-    }
-}
-
-HIT_INLINE hit_span hit_ray_first(hit_dda *dda, const hit_grid *grid, const hit_passage *passage) {
-    const hit_course *course = &passage->course;
+HIT_INLINE void hit_ray_start(hit_dda *dda, const hit_grid *grid, const hit_course *course) {
     hit_int_quad start = q_truncate((course->from - grid->corner) * grid->cells_per_metre),
                  backwards = course->inverse < 0;
     hit_dda_aim(dda, grid, course, course->from, start);
     dda->strides = (grid->strides ^ backwards) - backwards;
     dda->cell = q_sum(start * grid->strides);
+}
+
+// Goes on to the next cell. False if the ray ends first, and then that cell may lie outside the grid.
+HIT_INLINE bool hit_ray_step(hit_dda *dda, float length) {
+    hit_quad soonest = q_least(dda->next);
+    hit_int_quad axes = dda->next == soonest;
+    dda->cell += q_sum(dda->strides & axes);
+    hit_dda_cross(dda, axes);
+    return (soonest[0] < length) & (length >= 0);
+}
+
+HIT_INLINE hit_span hit_ray_next(hit_dda *dda, const hit_grid *grid, float length) {
+    while (hit_ray_step(dda, length)) {
+        hit_span span = hit_span_of(grid, dda->cell, dda->cell);
+        if (span.begin < span.end) return span;
+    }
+    return (hit_span){0};
+}
+
+HIT_INLINE hit_span hit_ray_first(hit_dda *dda, const hit_grid *grid, const hit_passage *passage) {
+    hit_ray_start(dda, grid, &passage->course);
     hit_span span = hit_span_of(grid, dda->cell, dda->cell);
     return span.begin < span.end ? span : hit_ray_next(dda, grid, passage->length);
 }

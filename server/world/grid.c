@@ -10,6 +10,7 @@ enum {
     MOST_CELLS_ACROSS = 1 << 14,
     CACHE_LINE = 64,
     FEW_ITEMS = 64, // too few to be worth parting
+    NEAR_METRES = 256,
     SAMPLES = 64,
     TRIMMED = 4, // of the samples, at each end of each axis
 };
@@ -37,9 +38,9 @@ static bool reserve(void **memory, size_t *capacity, size_t bytes) {
 
 bool hit_grid_divide(hit_grid *grid, hit_quad size) {
     // The cells reach past the things, so that a walk clipped to the things never steps out of the cells.
-    grid->error = HIT_WALK_ERROR * (q_greatest(grid->half)[0] + 2);
-    grid->corner = -(grid->half + 8 * grid->error);
-    hit_quad extent = -2 * grid->corner;
+    grid->error = HIT_WALK_ERROR * (q_greatest(q_abs(grid->center) + grid->half)[0] + 2);
+    hit_quad extent = 2 * (grid->half + 8 * grid->error);
+    grid->corner = grid->center - extent / 2;
     grid->box_step = extent / HIT_BOX_STEPS;
     size = q_max(size, extent / MOST_CELLS_ACROSS);
     do {
@@ -111,6 +112,15 @@ static size_t part_outliers(hit_item *items, size_t count, const hit_item *all) 
     return kept > 0 ? kept : count;
 }
 
+// A grid has the world's own space, in which floats stay what they are, unless it is so far out that they are coarse.
+static void place(hit_grid *grid, const hit_item *all) {
+    hit_quad center = (all->low + all->high) / 2;
+    grid->half = q_max(all->high - center, center - all->low);
+    bool near = q_greatest(q_abs(center))[0] <= NEAR_METRES + q_greatest(grid->half)[0];
+    grid->origin = near ? hit_splat(0) : q_vec(center);
+    grid->center = near ? center : q_splat(0);
+}
+
 bool hit_grid_build(hit_grid *grid, hit_item *items, size_t count, hit_grid_filler *fill, const void *context) {
     hit_grid *first = grid;
     for (int depth = 1; count > 0; depth++) {
@@ -120,9 +130,7 @@ bool hit_grid_build(hit_grid *grid, hit_item *items, size_t count, hit_grid_fill
             all = join(items, kept);
             if (!grid->outliers) grid->outliers = calloc(1, sizeof *grid);
         }
-        hit_quad center = (all.low + all.high) / 2;
-        grid->center = q_vec(center);
-        grid->half = q_max(all.high - center, center - all.low);
+        place(grid, &all);
         if ((kept < count && !grid->outliers) || !fill(grid, items, kept, context)) {
             first->item_count = 0;
             return false;

@@ -22,12 +22,12 @@ typedef struct hit_item {
 } hit_item;
 
 // Zeroed, it is an empty index. Things far from the rest (a sky box, a ball 60 km off) would make every cell huge,
-// so they go in a further grid of their own. A grid's quads are in its own space, whose origin is `center`.
+// so they go in a further grid of their own. A grid's quads are in its own space, which starts at `origin`.
 typedef struct hit_grid {
     size_t item_count, cell_count;
-    hit_vec3 center;
-    hit_quad half;   // its things lie within this
-    hit_quad corner; // where the cells start, a little outside the things
+    hit_vec3 origin;
+    hit_quad center, half; // of the box that its things lie in
+    hit_quad corner;       // where the cells start, a little outside the things
     hit_quad cell_size, cells_per_metre;
     hit_quad box_step; // the unit of a box block's faces, which are counted from `corner`
     hit_int_quad cells, strides;
@@ -39,6 +39,7 @@ typedef struct hit_grid {
         hit_triangle_block *triangles;
     };
     const hit_branch *branches; // over the triangles, and in the same memory
+    bool holds_corners;         // whether the blocks have every triangle's corners exactly, in the world's space
     struct hit_grid *outliers;
     size_t start_capacity, block_capacity; // in bytes; kept from one build to the next
 } hit_grid;
@@ -67,7 +68,7 @@ bool hit_grid_divide(hit_grid *grid, hit_quad size);
 
 bool hit_grid_reserve_blocks(hit_grid *grid, size_t bytes);
 
-// Makes the cells of one grid, whose `center` and `half` are set, and puts the items in them.
+// Makes the cells of one grid, whose `origin`, `center` and `half` are set, and puts the items in them.
 typedef bool hit_grid_filler(hit_grid *grid, const hit_item *items, size_t count, const void *context);
 
 // Builds an index in place of what `grid` held. It reorders the items. Without memory it fails, and leaves it empty.

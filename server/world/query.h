@@ -55,6 +55,12 @@ typedef struct hit_contacts {
 // The nearest hit. At equal distance the level comes first, then the lower index or id.
 bool hit_raycast(const hit_scene *scene, const hit_ray *ray, const hit_filter *filter, hit_contact *contact);
 
+enum { HIT_VOLLEY = 128 };
+
+// The same hits for up to HIT_VOLLEY rays of no radius, in less time. A miss has an infinite distance, and no collider.
+void hit_raycast_volley(const hit_scene *scene, const hit_ray *rays, size_t count, const hit_filter *filter,
+                        hit_contact *contacts);
+
 // The nearest hit of every collider and entity, in that order. The list is in `scratch`.
 hit_contacts hit_raycast_all(const hit_scene *scene, const hit_ray *ray, const hit_filter *filter, hit_arena *scratch);
 

@@ -3,8 +3,6 @@
 #include "world/dda.h"
 #include "world/level_parts.h"
 
-static hit_vec3 vector_of(hit_quad quad) { return (hit_vec3){quad[0], quad[1], quad[2]}; }
-
 // The steps are those of hit_ray_next, which does not stop at empty cells.
 static size_t walk(const hit_grid *grid, const hit_probe *probe, hit_ray_cell *cells, size_t room) {
     hit_passage passage;
@@ -16,9 +14,9 @@ static size_t walk(const hit_grid *grid, const hit_probe *probe, hit_ray_cell *c
     while (count < room) {
         int index = q_sum(cell * grid->strides);
         hit_span span = hit_span_of(grid, index, index);
-        hit_vec3 center = vector_of(grid->corner + (q_from_ints(cell) + 0.5F) * grid->cell_size);
-        cells[count++] = (hit_ray_cell){hit_add(grid->center, center), vector_of(grid->cell_size),
-                                        .occupied = span.begin < span.end};
+        hit_vec3 center = q_vec(grid->corner + (q_from_ints(cell) + 0.5F) * grid->cell_size);
+        cells[count++] =
+            (hit_ray_cell){hit_add(grid->origin, center), q_vec(grid->cell_size), .occupied = span.begin < span.end};
         hit_quad soonest = q_least(dda.next);
         if (soonest[0] >= passage.length) break;
         hit_int_quad axes = dda.next == soonest;

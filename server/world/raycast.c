@@ -101,6 +101,11 @@ bool hit_raycast(const hit_scene *scene, const hit_ray *ray, const hit_filter *f
     return ray->radius == 0 ? scene->simd->cast_ray(scene, ray, filter, contact) : sweep(scene, ray, filter, contact);
 }
 
+void hit_raycast_volley(const hit_scene *scene, const hit_ray *rays, size_t count, const hit_filter *filter,
+                        hit_contact *contacts) {
+    scene->simd->cast_volley(scene, rays, count, filter, contacts);
+}
+
 static int by_distance(const void *a, const void *b) {
     return hit_candidate_precedes(b, a) - hit_candidate_precedes(a, b);
 }

@@ -9,12 +9,13 @@ static void visit_solid(hit_probe *probe, uint32_t id) {
     if (collider->layers & search->filter->mask) search->solid(search, (int32_t)id, &collider->shape);
 }
 
-static void visit_face(hit_probe *probe, uint32_t id) {
+static void visit_face(hit_probe *probe, const hit_grid *grid, uint32_t place) {
     hit_search *search = (hit_search *)probe;
     const hit_level *level = search->scene->level;
+    uint32_t id = hit_listed_face(grid, place);
     int32_t collider = level->faces.items[id].collider;
     if (!hit_admits_collider(search->scene, search->filter, collider)) return;
-    hit_triangle triangle = hit_face_triangle(&level->faces, id);
+    hit_triangle triangle = hit_listed_triangle(grid, &level->faces, place);
     search->face = id;
     search->triangle(search, collider, &triangle);
 }

@@ -4,9 +4,9 @@
 #include "protocol/pages.h"
 #include "world/cell_tree.h"
 #include "world/raster.h"
-#include <string.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     ONE_CELL_TRIANGLES = 32,
@@ -29,8 +29,8 @@ static size_t most_lanes_for(size_t triangles) { return LANES_PER_TRIANGLE * tri
 
 static hit_triangle in_grid_space(const hit_grid *grid, const hit_faces *faces, const hit_item *item) {
     hit_triangle triangle = hit_face_triangle(faces, item->id);
-    return (hit_triangle){hit_sub(triangle.a, grid->center), hit_sub(triangle.b, grid->center),
-                          hit_sub(triangle.c, grid->center)};
+    return (hit_triangle){hit_sub(triangle.a, grid->origin), hit_sub(triangle.b, grid->origin),
+                          hit_sub(triangle.c, grid->origin)};
 }
 
 // The areas of its shadows along the three axes.
@@ -93,8 +93,8 @@ static inline void list_row(void *context, int first, int last) {
 
 // Its bounds in the grid's space.
 static hit_item placed(const hit_grid *grid, const hit_item *item) {
-    hit_quad center = q_of(grid->center);
-    return (hit_item){item->low - center - 2 * grid->error, item->high - center + 2 * grid->error, item->id};
+    hit_quad origin = q_of(grid->origin);
+    return (hit_item){item->low - origin - 2 * grid->error, item->high - origin + 2 * grid->error, item->id};
 }
 
 // Lists an item by its bounds, if those are a single row of cells, where clipping would spare none.
@@ -180,12 +180,15 @@ static uint32_t tag_for(uint32_t face, float size) {
     return (bits & ~(uint32_t)HIT_TAG_ID_MASK) | face;
 }
 
-static void put(const hit_grid *grid, const hit_faces *faces, uint32_t id, hit_triangle_block *block, int lane) {
+static void put(hit_grid *grid, const hit_faces *faces, uint32_t id, hit_triangle_block *block, int lane) {
     hit_quad corners[3] = {q_splat(HIT_NOWHERE), q_splat(HIT_NOWHERE), q_splat(HIT_NOWHERE)};
     block->tags[lane] = tag_for(0, -1);
     if (id != HIT_NO_FACE) {
-        for (int i = 0; i < 3; i++)
-            corners[i] = q_of(hit_sub(faces->vertices[faces->items[id].corners[i]], grid->center));
+        for (int i = 0; i < 3; i++) {
+            hit_vec3 corner = faces->vertices[faces->items[id].corners[i]];
+            corners[i] = q_of(hit_sub(corner, grid->origin));
+            grid->holds_corners &= corners[i][0] == corner.x && corners[i][1] == corner.y && corners[i][2] == corner.z;
+        }
         hit_quad extent =
             q_max(q_max(corners[0], corners[1]), corners[2]) - q_min(q_min(corners[0], corners[1]), corners[2]);
         // The filter's allowance counts on nothing being smaller than its own rounding.
@@ -199,6 +202,7 @@ static bool pack(hit_grid *grid, const hit_forest *forest, const hit_faces *face
     const hit_leaf *leaves = (const hit_leaf *)forest->leaves.bytes;
     size_t count = forest->leaves.size / sizeof *leaves;
     if (!hit_grid_reserve_blocks(grid, count * sizeof(hit_triangle_block) + forest->branches.size)) return false;
+    grid->holds_corners = true;
     for (size_t n = 0; n < count; n++)
         for (int lane = 0; lane < HIT_BLOCK; lane++) put(grid, faces, leaves[n].ids[lane], &grid->triangles[n], lane);
     grid->branches = memcpy(grid->triangles + count, forest->branches.bytes, forest->branches.size);

@@ -5,7 +5,7 @@
 #include "world/admission.h"
 #include "world/candidate.h"
 #include "world/pillar_walk.h"
-#include "world/walker.h"
+#include "world/volley.h"
 
 static void walk_boxes(const hit_grid *grid, hit_probe *probe, hit_visit *visit) {
     if (hit_largest(probe->half) == 0)
@@ -14,7 +14,7 @@ static void walk_boxes(const hit_grid *grid, hit_probe *probe, hit_visit *visit)
         hit_walk_boxes(grid, probe, false, visit);
 }
 
-static void walk_triangles(const hit_grid *grid, hit_probe *probe, hit_visit *visit) {
+static void walk_triangles(const hit_grid *grid, hit_probe *probe, hit_triangle_visit *visit) {
     if (hit_largest(probe->half) == 0)
         hit_walk_triangles(grid, probe, true, visit);
     else
@@ -57,18 +57,23 @@ HIT_SELDOM static void try_face_closely(ray_walk *ray, uint32_t id) {
         offer(ray, &candidate);
 }
 
-HIT_INLINE void try_face(hit_probe *probe, uint32_t id) {
+// It settles what is plainly the nearest so far, or plainly not, and leaves close calls to the general rules.
+HIT_INLINE void try_face(hit_probe *probe, const hit_grid *grid, uint32_t place) {
     ray_walk *ray = (ray_walk *)probe;
     const hit_faces *faces = &ray->scene->level->faces;
+    uint32_t id = hit_listed_face(grid, place);
     int32_t collider = faces->items[id].collider;
-    if (!hit_admits_collider(ray->scene, ray->filter, collider)) return;
-    hit_triangle triangle = hit_face_triangle(faces, id);
+    if (!hit_admits_collider(ray->scene, ray->filter, collider) || (ray->found && ray->nearest.face == id + 1)) return;
+    hit_triangle triangle = hit_listed_triangle(grid, faces, place);
     hit_entry entry;
-    if (hit_pierce(&triangle, &probe->line, HIT_ON_SURFACE, &entry) == HIT_PIERCED &&
-        entry.distance <= ray->max_distance)
-        offer(ray, &(hit_candidate){{entry.distance, 0, entry.normal}, collider, .face = id + 1});
-    else
+    hit_piercing verdict = hit_pierce(&triangle, &probe->line, HIT_ON_SURFACE, &entry);
+    if (verdict == HIT_PIERCED && entry.distance < probe->reach - HIT_SKIN) {
+        ray->nearest = (hit_candidate){{entry.distance, 0, entry.normal}, collider, .face = id + 1};
+        ray->found = true;
+        probe->reach = entry.distance;
+    } else if (verdict == HIT_PIERCED ? entry.distance <= probe->reach + 2 * HIT_SKIN : verdict != HIT_PASSED_BY) {
         try_face_closely(ray, id);
+    }
 }
 
 HIT_FLATTEN HIT_SELDOM static void try_slot(hit_probe *probe, uint32_t slot) {
@@ -88,24 +93,53 @@ HIT_FLATTEN HIT_SELDOM static void cast_at_faces(ray_walk *ray) {
     hit_walk_triangles(&ray->scene->level->triangle_grid, &ray->probe, true, try_face);
 }
 
+HIT_FLATTEN HIT_SELDOM static void cast_volley_at_faces(const hit_level *level, ray_walk *rays, size_t count) {
+    hit_volley volley;
+    volley.count = count;
+    for (size_t n = 0; n < count; n++) volley.runners[n].probe = &rays[n].probe;
+    hit_walk_volley(&level->triangle_grid, &volley, try_face);
+}
+
+HIT_INLINE bool counts(const hit_grid *grid, const hit_scene *scene, const hit_filter *filter) {
+    return grid->item_count > 0 && (scene->level->layers & filter->mask);
+}
+
+// What a ray does before it meets the level's faces...
+HIT_INLINE void start(ray_walk *ray, const hit_scene *scene, const hit_ray *def, const hit_filter *filter) {
+    ray->probe = (hit_probe){{def->origin, def->direction}, hit_splat(0), def->max_distance};
+    ray->scene = scene;
+    ray->filter = filter;
+    ray->max_distance = def->max_distance;
+    ray->found = false;
+    if (counts(&scene->level->solid_grid, scene, filter)) cast_at_solids(ray);
+}
+
+// ...and after.
+HIT_INLINE bool finish(ray_walk *ray, hit_contact *contact) {
+    const hit_scene *scene = ray->scene;
+    if (scene->crowd->pillars.count > 0) HIT_WIDE(hit_walk_pillars)(&scene->crowd->pillars, &ray->probe, try_slot);
+    if (hit_scene_has_strays(scene)) hit_visit_strays(scene, &ray->probe, try_slot);
+    hit_cast cast = cast_of(ray);
+    if (ray->found) *contact = hit_candidate_contact(&ray->nearest, &cast);
+    return ray->found;
+}
+
 static bool cast_ray(const hit_scene *scene, const hit_ray *def, const hit_filter *filter, hit_contact *contact) {
     ray_walk ray;
-    ray.probe = (hit_probe){{def->origin, def->direction}, hit_splat(0), def->max_distance};
-    ray.scene = scene;
-    ray.filter = filter;
-    ray.max_distance = def->max_distance;
-    ray.found = false;
-    const hit_level *level = scene->level;
-    if (level->layers & filter->mask) {
-        if (level->solid_grid.item_count > 0) cast_at_solids(&ray);
-        if (level->triangle_grid.item_count > 0) cast_at_faces(&ray);
-    }
-    if (scene->crowd->pillars.count > 0) HIT_WIDE(hit_walk_pillars)(&scene->crowd->pillars, &ray.probe, try_slot);
-    if (hit_scene_has_strays(scene)) hit_visit_strays(scene, &ray.probe, try_slot);
-    hit_cast cast = cast_of(&ray);
-    if (ray.found) *contact = hit_candidate_contact(&ray.nearest, &cast);
-    return ray.found;
+    start(&ray, scene, def, filter);
+    if (counts(&scene->level->triangle_grid, scene, filter)) cast_at_faces(&ray);
+    return finish(&ray, contact);
+}
+
+static void cast_volley(const hit_scene *scene, const hit_ray *defs, size_t count, const hit_filter *filter,
+                        hit_contact *contacts) {
+    ray_walk rays[HIT_VOLLEY];
+    for (size_t n = 0; n < count; n++) start(&rays[n], scene, &defs[n], filter);
+    if (counts(&scene->level->triangle_grid, scene, filter)) cast_volley_at_faces(scene->level, rays, count);
+    for (size_t n = 0; n < count; n++)
+        if (!finish(&rays[n], &contacts[n])) contacts[n] = (hit_contact){INFINITY, .collider = -1};
 }
 
 const hit_simd HIT_WIDE(hit_simd) = {
-    HIT_WIDE_NAME, walk_boxes, walk_triangles, HIT_WIDE(hit_walk_pillars), HIT_WIDE(hit_list_pillars), cast_ray};
+    HIT_WIDE_NAME, walk_boxes, walk_triangles, HIT_WIDE(hit_walk_pillars), HIT_WIDE(hit_list_pillars),
+    cast_ray,      cast_volley};

@@ -15,6 +15,8 @@ typedef struct hit_probe {
 
 // Called for everything that the probe may touch, roughly nearest first, and perhaps more than once.
 typedef void hit_visit(hit_probe *probe, uint32_t id);
+// The same for a triangle, by its place in a grid.
+typedef void hit_triangle_visit(hit_probe *probe, const hit_grid *grid, uint32_t place);
 
 enum { HIT_MOST_SUSPECTS = 14 };
 
@@ -27,12 +29,14 @@ typedef struct hit_suspects {
 struct hit_simd {
     const char *name;
     void (*walk_boxes)(const hit_grid *grid, hit_probe *probe, hit_visit *visit);
-    void (*walk_triangles)(const hit_grid *grid, hit_probe *probe, hit_visit *visit);
+    void (*walk_triangles)(const hit_grid *grid, hit_probe *probe, hit_triangle_visit *visit);
     void (*walk_pillars)(const hit_pillars *pillars, hit_probe *probe, hit_visit *visit);
     // Adds the pillars that a ball may touch on a short way, in no order. It is quicker than a walk.
     void (*list_pillars)(const hit_pillars *pillars, hit_quad from, hit_quad to, float radius, hit_suspects *list);
     // hit_raycast for a ray of no radius, which is most of what a server does, in one piece.
     bool (*cast_ray)(const hit_scene *scene, const hit_ray *ray, const hit_filter *filter, hit_contact *contact);
+    void (*cast_volley)(const hit_scene *scene, const hit_ray *rays, size_t count, const hit_filter *filter,
+                        hit_contact *contacts);
 };
 
 extern const hit_simd hit_simd_scalar, hit_simd_sse2, hit_simd_avx2, hit_simd_avx512, hit_simd_neon;

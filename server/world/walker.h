@@ -4,6 +4,7 @@
 
 #include "world/cell_tree.h"
 #include "world/dda.h"
+#include "world/triangle_grid.h"
 
 enum { HIT_RECENT_IDS = 16 };
 
@@ -18,15 +19,15 @@ HIT_INLINE void hit_walker_start(hit_walker *walker, hit_probe *probe) {
     memset(walker->recent, 0xff, sizeof walker->recent);
 }
 
-// False once the walk is over.
-HIT_INLINE bool hit_visit_lanes(hit_walker *walker, unsigned lanes, const uint32_t *ids, uint32_t id_mask,
-                                hit_visit *visit) {
-    for (; lanes && walker->probe->reach >= 0; lanes &= lanes - 1) {
-        uint32_t id = ids[__builtin_ctz(lanes)] & id_mask;
-        if (walker->recent[id % HIT_RECENT_IDS] == id) continue;
-        walker->recent[id % HIT_RECENT_IDS] = id;
-        visit(walker->probe, id);
-    }
+// Whether a thing is worth a visit: the walk goes on, and has not met it lately.
+HIT_INLINE bool hit_walker_meets(hit_walker *walker, uint32_t id) {
+    if (walker->probe->reach < 0 || walker->recent[id % HIT_RECENT_IDS] == id) return false;
+    walker->recent[id % HIT_RECENT_IDS] = id;
+    return true;
+}
+
+// Takes note of what visits have done to the probe. False once the walk is over.
+HIT_INLINE bool hit_walker_goes_on(hit_walker *walker) {
     hit_passage_shorten(&walker->passage, walker->probe);
     return walker->probe->reach >= 0;
 }
@@ -39,7 +40,11 @@ HIT_INLINE void hit_test_boxes(hit_walker *walker, const hit_grid *grid, const h
         unsigned lanes = hit_cull_boxes(filter, block, w_splat(walker->passage.length)) & ours;
         if (!lanes) continue;
         if (cells.end - lane < HIT_BLOCK) lanes &= (1U << (cells.end - lane)) - 1;
-        if (!hit_visit_lanes(walker, lanes, block->ids, UINT32_MAX, visit)) return;
+        for (; lanes; lanes &= lanes - 1) {
+            uint32_t id = block->ids[__builtin_ctz(lanes)];
+            if (hit_walker_meets(walker, id)) visit(walker->probe, id);
+        }
+        if (!hit_walker_goes_on(walker)) return;
     }
 }
 
@@ -48,9 +53,16 @@ typedef struct hit_tree_filter {
     hit_triangle_filter triangles;
 } hit_tree_filter;
 
+HIT_INLINE hit_tree_filter hit_tree_filter_for(const hit_passage *passage) {
+    hit_tree_filter filter = {hit_widen(&passage->course)};
+    hit_triangle_filter_start(&filter.triangles, &passage->course);
+    hit_triangle_filter_limit(&filter.triangles, passage->length);
+    return filter;
+}
+
 // Goes down a cell's tree, nearest box first.
 HIT_INLINE void hit_test_tree(hit_walker *walker, const hit_grid *grid, hit_tree_filter *filter, uint32_t root,
-                              bool is_ray, hit_visit *visit) {
+                              bool is_ray, hit_triangle_visit *visit) {
     struct fork {
         hit_arrivals untried;
         const hit_branch *branch;
@@ -70,11 +82,16 @@ HIT_INLINE void hit_test_tree(hit_walker *walker, const hit_grid *grid, hit_tree
                 (struct fork){hit_arrivals_at(&filter->course, &grid->branches[child], is_ray), &grid->branches[child]};
             continue;
         }
-        const hit_triangle_block *block = &grid->triangles[child & ~HIT_LEAF];
+        uint32_t leaf = child & ~HIT_LEAF;
+        const hit_triangle_block *block = &grid->triangles[leaf];
         unsigned lanes = is_ray ? hit_cull_triangles(&filter->course, block, grid->error, walker->passage.length)
                                 : hit_cull_triangles_thickly(&filter->triangles, block);
         if (!lanes) continue;
-        if (!hit_visit_lanes(walker, lanes, block->tags, HIT_TAG_ID_MASK, visit)) return;
+        for (; lanes; lanes &= lanes - 1) {
+            uint32_t place = leaf * HIT_BLOCK + (uint32_t)__builtin_ctz(lanes);
+            if (hit_walker_meets(walker, hit_listed_face(grid, place))) visit(walker->probe, grid, place);
+        }
+        if (!hit_walker_goes_on(walker)) return;
         hit_triangle_filter_limit(&filter->triangles, walker->passage.length);
     }
 }
@@ -94,15 +111,12 @@ HIT_INLINE void hit_walk_boxes(const hit_grid *grid, hit_probe *probe, bool is_r
     }
 }
 
-HIT_INLINE void hit_walk_triangles(const hit_grid *grid, hit_probe *probe, bool is_ray, hit_visit *visit) {
+HIT_INLINE void hit_walk_triangles(const hit_grid *grid, hit_probe *probe, bool is_ray, hit_triangle_visit *visit) {
     hit_walker walker;
     hit_walker_start(&walker, probe);
     for (; grid && grid->item_count > 0; grid = grid->outliers) {
         if (!hit_passage_through(grid, probe, is_ray, &walker.passage)) continue;
-        hit_tree_filter filter;
-        filter.course = hit_widen(&walker.passage.course);
-        hit_triangle_filter_start(&filter.triangles, &walker.passage.course);
-        hit_triangle_filter_limit(&filter.triangles, walker.passage.length);
+        hit_tree_filter filter = hit_tree_filter_for(&walker.passage);
         hit_dda dda;
         for (hit_span cells = hit_dda_first(&dda, grid, &walker.passage, is_ray); cells.begin < cells.end;
              cells = hit_dda_next(&dda, grid, &walker.passage, is_ray))

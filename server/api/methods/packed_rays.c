@@ -6,9 +6,6 @@
 #include <float.h>
 #include <string.h>
 
-// Rays are unpacked this many at a time, so that no walk waits for its ray's square root and divisions.
-enum { GROUP = 64 };
-
 typedef union cell {
     uint32_t bits;
     int32_t integer;
@@ -41,24 +38,24 @@ static inline const char *unpack(const hit_packed_rays *batch, size_t index, hit
     return ray->max_distance >= 0 && ray->max_distance <= FLT_MAX ? NULL : "max distance must be finite and at least 0";
 }
 
-static void cast_group(const hit_packed_rays *batch, const hit_ray *rays, size_t count, size_t first) {
+static void cast_volley(const hit_packed_rays *batch, const hit_ray *rays, size_t count, size_t first) {
+    hit_contact contacts[HIT_VOLLEY];
+    hit_raycast_volley(batch->scene, rays, count, &batch->filter, contacts);
     for (size_t i = 0; i < count; i++) {
-        hit_contact contact;
-        bool struck = hit_raycast(batch->scene, &rays[i], &batch->filter, &contact);
-        size_t row = first + i;
-        store(batch->columns[HIT_DISTANCES], row, (cell){.real = struck ? (float)contact.distance : INFINITY});
-        store(batch->columns[HIT_ENTITIES], row, (cell){.integer = struck && contact.body ? contact.body->id : 0});
-        store(batch->columns[HIT_COLLIDERS], row, (cell){.integer = struck ? contact.collider : -1});
+        const hit_contact *contact = &contacts[i];
+        store(batch->columns[HIT_DISTANCES], first + i, (cell){.real = (float)contact->distance});
+        store(batch->columns[HIT_ENTITIES], first + i, (cell){.integer = contact->body ? contact->body->id : 0});
+        store(batch->columns[HIT_COLLIDERS], first + i, (cell){.integer = contact->collider});
     }
 }
 
 size_t hit_packed_rays_cast(const hit_packed_rays *batch, size_t first, size_t end) {
-    for (; first < end; first += GROUP) {
-        hit_ray rays[GROUP];
-        size_t count = end - first < GROUP ? end - first : GROUP;
+    for (; first < end; first += HIT_VOLLEY) {
+        hit_ray rays[HIT_VOLLEY];
+        size_t count = end - first < HIT_VOLLEY ? end - first : HIT_VOLLEY;
         for (size_t i = 0; i < count; i++)
             if (unpack(batch, first + i, &rays[i])) return first + i;
-        cast_group(batch, rays, count, first);
+        cast_volley(batch, rays, count, first);
     }
     return end;
 }

@@ -206,9 +206,30 @@ static void an_empty_world_has_nothing_to_hit(void **state) {
     close_level(&level);
 }
 
+// Every ray passes through every box of a deep tree, which fills the volley's lists to the brim.
+static void a_volley_finds_the_top_of_a_stack_of_sheets(void **state) {
+    (void)state;
+    enum { SHEETS = 1500 };
+    static hit_vec3 vertices[3 * SHEETS];
+    static uint32_t indices[3 * SHEETS];
+    for (uint32_t i = 0; i < 3 * SHEETS; i++) {
+        uint32_t depth = i / 3 * 7 % SHEETS;
+        vertices[i] = hit_add(square_corners[i % 3], hit_vec(0, -1e-4 * depth, 0));
+        indices[i] = i;
+    }
+    hit_collider stack[] = {{{HIT_MESH, .mesh = {vertices, indices, COUNT(vertices), SHEETS}}, .layers = 1}};
+    view level = OPEN(stack);
+    hit_ray rays[HIT_VOLLEY];
+    for (int i = 0; i < HIT_VOLLEY; i++) rays[i] = (hit_ray){{2 + 0.01 * i, 1, -3}, down, 100};
+    view_cast_volley(&level, rays, HIT_VOLLEY, anything);
+    assert_near(distance_of(&level, rays[0].origin, down, 0), 1);
+    close_level(&level);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_ray_passes_through_the_seams_of_a_mesh),
+        cmocka_unit_test(a_volley_finds_the_top_of_a_stack_of_sheets),
         cmocka_unit_test(no_ray_passes_between_solids_that_touch),
         cmocka_unit_test(a_ray_from_a_surface_hits_it_unless_it_leads_away),
         cmocka_unit_test(the_ends_of_a_ray_count),

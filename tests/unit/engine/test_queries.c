@@ -8,6 +8,7 @@ static void try_many(stage *self, void (*try_one)(view *), int count) {
 }
 
 static void try_rays(stage *self) { try_many(self, view_try_ray, 400); }
+static void try_volleys(stage *self) { try_many(self, view_try_volley, 6); }
 static void try_sweeps(stage *self) { try_many(self, view_try_sweep, 150); }
 static void try_sight_lines(stage *self) { try_many(self, view_try_sight, 400); }
 static void try_overlaps(stage *self) { try_many(self, view_try_overlap, 80); }
@@ -43,6 +44,7 @@ static void try_between_writes(stage *self) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST("rays hit what brute force hits", try_rays),
+        STAGE_TEST("the rays of a volley hit what each hits alone", try_volleys),
         STAGE_TEST("sweeps hit what brute force hits", try_sweeps),
         STAGE_TEST("lines of sight are blocked as brute force finds", try_sight_lines),
         STAGE_TEST("overlaps list what brute force lists", try_overlaps),

@@ -52,7 +52,24 @@ static oracle_fault differs(const view *self, size_t set) {
                         hit_simd_name(self->scenes[0].simd));
 }
 
+void view_cast_volley(view *self, const hit_ray *rays, size_t count, hit_filter filter) {
+    for (size_t set = 0; set < self->set_count; set++) {
+        hit_contact together[HIT_VOLLEY], alone;
+        hit_raycast_volley(&self->scenes[set], rays, count, &filter, together);
+        for (size_t i = 0; i < count; i++) {
+            if (!hit_raycast(&self->scenes[0], &rays[i], &filter, &alone))
+                alone = (hit_contact){INFINITY, .collider = -1};
+            if (same_contact(&together[i], &alone)) continue;
+            print_contacts("in a volley", (hit_contacts){&together[i], 1});
+            print_contacts("alone", (hit_contacts){&alone, 1});
+            stage_fail(self->stage, "on %s a volley differs from a lone ray\nfrom " VECTOR " along " VECTOR,
+                       hit_simd_name(self->scenes[set].simd), PARTS(rays[i].origin), PARTS(rays[i].direction));
+        }
+    }
+}
+
 hit_contacts view_cast(view *self, hit_ray ray, hit_filter filter) {
+    if (ray.radius == 0) view_cast_volley(self, &ray, 1, filter);
     hit_arena *scratch = &self->stage->scratch;
     hit_contacts all = hit_raycast_all(&self->scenes[0], &ray, &filter, scratch), first = {all.items, all.count > 0};
     oracle_fault fault = oracle_judge_ray(&self->oracle, &ray, &filter, true, all);
@@ -99,6 +116,14 @@ static hit_vec3 any_point(view *self) { return random_point(&self->stage->random
 void view_try_ray(view *self) {
     hit_ray ray = any_ray(self, 0);
     view_cast(self, ray, any_filter(self));
+}
+
+void view_try_volley(view *self) {
+    test_random *random = &self->stage->random;
+    hit_ray rays[HIT_VOLLEY];
+    size_t count = random_chance(random, 0.5) ? HIT_VOLLEY : random_below(random, HIT_VOLLEY);
+    for (size_t i = 0; i < count; i++) rays[i] = any_ray(self, 0);
+    view_cast_volley(self, rays, count, any_filter(self));
 }
 
 void view_try_sweep(view *self) {

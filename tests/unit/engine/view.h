@@ -20,10 +20,13 @@ hit_moment view_moment(const stage *of, size_t set, hit_moment at);
 
 // Asks for the nearest hit and for all of them, and returns the latter, which are in the stage's scratch.
 hit_contacts view_cast(view *self, hit_ray ray, hit_filter filter);
+// Each ray must get the answer that it gets alone.
+void view_cast_volley(view *self, const hit_ray *rays, size_t count, hit_filter filter);
 bool view_sees(view *self, hit_vec3 from, hit_vec3 to, hit_filter filter);
 
 // Each makes one random query.
 void view_try_ray(view *self);
+void view_try_volley(view *self);
 void view_try_sweep(view *self);
 void view_try_sight(view *self);
 void view_try_overlap(view *self);
