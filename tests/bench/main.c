@@ -14,9 +14,12 @@ typedef struct row {
 
 static const row rows[] = {
     {"rays", "eye-level rays on each map, beside Embree", bench_rays, true},
+    {"lone", "the same, one at a time", bench_lone_rays, true},
+    {"streams", "the same beside Embree's default mode, packets and streams", bench_streams, true},
     {"batch", "the same through raycast.batch on a socket", bench_batch, true},
     {"threads", "a batch of 1,000,000 of them on two threads, beside one", bench_threads, true},
     {"land", "eye-level rays on 1,000,000 triangles, beside Embree", bench_land_rays},
+    {"sweeps", "swept spheres on each map, beside Bullet", bench_sweeps, true},
     {"rewind", "rewound rays among moving bodies, beside a ring of Embree scenes and a loop", bench_rewind},
     {"free", "free projectiles among moving bodies, beside an Embree ray a tick", bench_free_projectiles, true},
     {"locked", "locked projectiles, beside moving each every tick", bench_locked_projectiles},

@@ -38,7 +38,7 @@ static RTCScene scene_of(RTCDevice device, RTCGeometry geometry, enum RTCSceneFl
     return scene;
 }
 
-RTCScene peer_embree_map(RTCDevice device, const hit_mesh *mesh) {
+RTCScene peer_embree_map(RTCDevice device, const hit_mesh *mesh, enum RTCSceneFlags mode) {
     RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
     float *vertices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 3 * sizeof(float),
                                               mesh->vertex_count);
@@ -49,7 +49,7 @@ RTCScene peer_embree_map(RTCDevice device, const hit_mesh *mesh) {
     memcpy(indices, mesh->indices, 3 * sizeof(uint32_t) * mesh->triangle_count);
     rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_HIGH);
     rtcCommitGeometry(geometry);
-    RTCScene scene = scene_of(device, geometry, RTC_SCENE_FLAG_ROBUST, RTC_BUILD_QUALITY_HIGH);
+    RTCScene scene = scene_of(device, geometry, mode, RTC_BUILD_QUALITY_HIGH);
     rtcCommitScene(scene);
     return scene;
 }
@@ -94,19 +94,81 @@ void peer_embree_update(RTCScene bodies) {
     rtcCommitScene(bodies);
 }
 
+static inline void aim(struct RTCRayHit *query, const hit_ray *ray) {
+    query->ray = (struct RTCRay){.org_x = (float)ray->origin.x,
+                                 .org_y = (float)ray->origin.y,
+                                 .org_z = (float)ray->origin.z,
+                                 .dir_x = (float)ray->direction.x,
+                                 .dir_y = (float)ray->direction.y,
+                                 .dir_z = (float)ray->direction.z,
+                                 .tfar = (float)ray->max_distance,
+                                 .mask = UINT32_MAX};
+    query->hit.geomID = RTC_INVALID_GEOMETRY_ID;
+}
+
+static inline float distance_of(unsigned geometry, float reach) {
+    return geometry == RTC_INVALID_GEOMETRY_ID ? INFINITY : reach;
+}
+
 bench_answer peer_embree_cast(RTCScene scene, const hit_ray *ray, double fraction) {
     cast_context context = {.ray = ray, .fraction = fraction};
     rtcInitIntersectContext(&context.embree);
     struct RTCRayHit query;
-    query.ray = (struct RTCRay){.org_x = (float)ray->origin.x,
-                                .org_y = (float)ray->origin.y,
-                                .org_z = (float)ray->origin.z,
-                                .dir_x = (float)ray->direction.x,
-                                .dir_y = (float)ray->direction.y,
-                                .dir_z = (float)ray->direction.z,
-                                .tfar = (float)ray->max_distance,
-                                .mask = UINT32_MAX};
-    query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
+    aim(&query, ray);
     rtcIntersect1(scene, &context.embree, &query);
-    return (bench_answer){query.hit.geomID == RTC_INVALID_GEOMETRY_ID ? INFINITY : query.ray.tfar, context.entity};
+    return (bench_answer){distance_of(query.hit.geomID, query.ray.tfar), context.entity};
 }
+
+static void cast_singly(RTCScene map, const hit_ray *rays, size_t count, bench_answer *answers) {
+    for (size_t i = 0; i < count; i++) answers[i] = peer_embree_cast(map, &rays[i], 0);
+}
+
+// Embree has a type and a function for each width.
+#define DEFINE_PACKET_CASTER(WIDTH)                                                                         \
+    static void cast_by_##WIDTH(RTCScene map, const hit_ray *rays, size_t count, bench_answer *answers) {   \
+        struct RTCIntersectContext context;                                                                 \
+        rtcInitIntersectContext(&context);                                                                  \
+        _Alignas(64) int valid[WIDTH];                                                                      \
+        memset(valid, 0xff, sizeof valid);                                                                  \
+        struct RTCRayHit##WIDTH packet = {0};                                                               \
+        memset(packet.ray.mask, 0xff, sizeof packet.ray.mask);                                              \
+        for (size_t first = 0; first < count; first += (WIDTH)) {                                           \
+            for (size_t i = 0; i < (WIDTH); i++) {                                                          \
+                const hit_ray *ray = &rays[first + i];                                                      \
+                packet.ray.org_x[i] = (float)ray->origin.x;                                                 \
+                packet.ray.org_y[i] = (float)ray->origin.y;                                                 \
+                packet.ray.org_z[i] = (float)ray->origin.z;                                                 \
+                packet.ray.dir_x[i] = (float)ray->direction.x;                                              \
+                packet.ray.dir_y[i] = (float)ray->direction.y;                                              \
+                packet.ray.dir_z[i] = (float)ray->direction.z;                                              \
+                packet.ray.tfar[i] = (float)ray->max_distance;                                              \
+                packet.hit.geomID[i] = RTC_INVALID_GEOMETRY_ID;                                             \
+            }                                                                                               \
+            rtcIntersect##WIDTH(valid, map, &context, &packet);                                             \
+            for (size_t i = 0; i < (WIDTH); i++)                                                            \
+                answers[first + i] = (bench_answer){distance_of(packet.hit.geomID[i], packet.ray.tfar[i])}; \
+        }                                                                                                   \
+    }
+
+DEFINE_PACKET_CASTER(4)
+DEFINE_PACKET_CASTER(8)
+DEFINE_PACKET_CASTER(16)
+
+static void cast_as_stream(RTCScene map, const hit_ray *rays, size_t count, bench_answer *answers) {
+    enum { STREAM = 256 };
+    struct RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    struct RTCRayHit queries[STREAM];
+    for (size_t first = 0; first < count; first += STREAM) {
+        unsigned length = count - first < STREAM ? (unsigned)(count - first) : STREAM;
+        for (size_t i = 0; i < length; i++) aim(&queries[i], &rays[first + i]);
+        rtcIntersect1M(map, &context, queries, length, sizeof *queries);
+        for (size_t i = 0; i < length; i++)
+            answers[first + i] = (bench_answer){distance_of(queries[i].hit.geomID, queries[i].ray.tfar)};
+    }
+}
+
+const peer_embree_caster peer_embree_casters[PEER_EMBREE_CASTERS] = {
+    {"rtcIntersect1", cast_singly}, {"rtcIntersect4", cast_by_4},       {"rtcIntersect8", cast_by_8},
+    {"rtcIntersect16", cast_by_16}, {"rtcIntersect1M", cast_as_stream},
+};

@@ -132,7 +132,7 @@ static bench_result measure(const bench_options *options, const bench_map *map) 
     free_work *work = test_allocate(1, sizeof *work);
     work->crowd = bench_crowd_on_map(map, BODIES, TICKS + 1, &random);
 
-    work->map = peer_embree_map(device, map->mesh);
+    work->map = peer_embree_map(device, map->mesh, RTC_SCENE_FLAG_ROBUST);
     work->world = bench_world(map, options->simd);
     work->projectiles = hit_projectiles_create(work->world);
     if (!work->projectiles) bench_fail("out of memory");

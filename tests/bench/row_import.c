@@ -86,7 +86,7 @@ static uint64_t check_rays(bench_server *server, const bench_map *land) {
     hit_ray *rays = bench_eye_level_rays(land, RAYS);
     bench_answer *ours = test_allocate(RAYS, sizeof *ours), *theirs = test_allocate(RAYS, sizeof *theirs);
     RTCDevice device = peer_embree_device();
-    RTCScene tree = peer_embree_map(device, land->mesh);
+    RTCScene tree = peer_embree_map(device, land->mesh, RTC_SCENE_FLAG_ROBUST);
     for (size_t i = 0; i < RAYS; i++) theirs[i] = peer_embree_cast(tree, &rays[i], 0);
     bench_server_cast(server, rays, RAYS, hitd_nil(), ours);
     bench_check_answers(ours, theirs, RAYS);

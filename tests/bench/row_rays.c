@@ -1,95 +1,142 @@
-// 500,000 eye-level rays on each map, one at a time; the time is for one ray. The peer is Embree's rtcIntersect1, in
-// robust mode, on a tree of high quality. Neither side's build is counted.
+// 500,000 eye-level rays on each map; the time is for one ray. The peer is Embree's rtcIntersect1, in robust mode, on a
+// tree of high quality. Neither side's build is counted.
 //
-// The land row does the same on a level of 1,000,000 triangles that is made to order.
+// The rays row casts them as a batch does, in volleys, and the lone row one at a time, as a shot does.
 //
-// The batch row sends the same rays to a real server over TCP, 50,000 to a `raycast.batch`, and counts that server's
-// user and system time.
+// The streams row sets volleys beside Embree in its default mode, which is not watertight, in the fastest of its ways.
+//
+// The batch row sends the rays to a real server over TCP, 50,000 to a `raycast.batch`, and counts that server's user
+// and system time.
+//
+// The land row is rays and lone on a level of 1,000,000 triangles that is made to order.
 #include "land.h"
 #include "peer_embree.h"
 #include "rows.h"
 #include "server.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 enum { RAYS = 500000 };
 
-typedef struct ray_work {
-    hit_ray *rays;
-    bench_answer *ours, *theirs;
+typedef struct our_work {
+    const hit_ray *rays;
+    bench_answer *answers;
     hit_world *world;
     bench_server server;
-    RTCScene tree;
-} ray_work;
+} our_work;
 
-static double cast_in_engine(void *context) {
-    ray_work *work = context;
+typedef struct their_work {
+    const hit_ray *rays;
+    bench_answer *answers;
+    RTCScene tree;
+    const peer_embree_caster *caster;
+} their_work;
+
+static const hit_filter anything = {HIT_ALL_LAYERS};
+
+static double cast_alone(void *context) {
+    our_work *work = context;
     double start = bench_clock();
     hit_scene scene = hit_world_scene(work->world, HIT_PRESENT);
-    hit_filter filter = {HIT_ALL_LAYERS};
-    for (size_t i = 0; i < RAYS; i++) work->ours[i] = bench_cast(&scene, &work->rays[i], &filter);
+    for (size_t i = 0; i < RAYS; i++) work->answers[i] = bench_cast(&scene, &work->rays[i], &anything);
+    return (bench_clock() - start) / RAYS;
+}
+
+static double cast_in_volleys(void *context) {
+    our_work *work = context;
+    double start = bench_clock();
+    hit_scene scene = hit_world_scene(work->world, HIT_PRESENT);
+    bench_cast_volleys(&scene, work->rays, RAYS, &anything, work->answers);
     return (bench_clock() - start) / RAYS;
 }
 
 static double cast_in_server(void *context) {
-    ray_work *work = context;
+    our_work *work = context;
     double start = bench_read_clock(work->server.clock);
-    bench_server_cast(&work->server, work->rays, RAYS, hitd_nil(), work->ours);
+    bench_server_cast(&work->server, work->rays, RAYS, hitd_nil(), work->answers);
     return (bench_read_clock(work->server.clock) - start) / RAYS;
 }
 
 static double cast_in_embree(void *context) {
-    ray_work *work = context;
+    their_work *work = context;
     double start = bench_clock();
-    for (size_t i = 0; i < RAYS; i++) work->theirs[i] = peer_embree_cast(work->tree, &work->rays[i], 0);
+    work->caster->cast(work->tree, work->rays, RAYS, work->answers);
     return (bench_clock() - start) / RAYS;
 }
 
-static bench_result race_embree(const bench_options *options, const bench_map *map, ray_work *work,
-                                double (*cast_ours)(void *context)) {
-    work->rays = bench_eye_level_rays(map, RAYS);
-    work->ours = test_allocate(RAYS, sizeof *work->ours);
-    work->theirs = test_allocate(RAYS, sizeof *work->theirs);
+// In robust mode Embree casts one ray at a time, and otherwise in each of its ways.
+static bench_result race_embree(const bench_options *options, const bench_map *map, our_work *ours,
+                                double (*cast_ours)(void *context), enum RTCSceneFlags mode) {
+    hit_ray *rays = bench_eye_level_rays(map, RAYS);
+    ours->rays = rays;
+    ours->answers = test_allocate(RAYS, sizeof *ours->answers);
     RTCDevice device = peer_embree_device();
-    work->tree = peer_embree_map(device, map->mesh);
+    RTCScene tree = peer_embree_map(device, map->mesh, mode);
+    size_t ways = mode == RTC_SCENE_FLAG_ROBUST ? 1 : PEER_EMBREE_CASTERS;
+    their_work theirs[PEER_EMBREE_CASTERS];
+    bench_runner runners[1 + PEER_EMBREE_CASTERS] = {{cast_ours, ours}}, *peers = runners + 1;
+    for (size_t i = 0; i < ways; i++) {
+        theirs[i] = (their_work){rays, test_allocate(RAYS, sizeof(bench_answer)), tree, &peer_embree_casters[i]};
+        peers[i] = (bench_runner){cast_in_embree, &theirs[i]};
+    }
 
-    bench_runner runners[] = {{cast_ours, work}, {cast_in_embree, work}};
-    bench_race(options, runners, 2);
-    bench_result result = {runners[0].seconds, runners[1].seconds,
-                           bench_hash(0, work->ours, RAYS * sizeof *work->ours)};
-    snprintf(result.note, sizeof result.note, "%zu triangles; %.4f%% differ", map->mesh->triangle_count,
-             100 * bench_check_answers(work->ours, work->theirs, RAYS));
+    bench_race(options, runners, 1 + ways);
+    size_t fastest = bench_fastest(peers, ways);
+    bench_result result = {runners[0].seconds, peers[fastest].seconds,
+                           bench_hash(0, ours->answers, RAYS * sizeof *ours->answers)};
+    snprintf(result.note, sizeof result.note, "%zu triangles; %s; %.4f%% differ", map->mesh->triangle_count,
+             peer_embree_casters[fastest].name,
+             100 * bench_check_answers(ours->answers, theirs[fastest].answers, RAYS));
 
-    rtcReleaseScene(work->tree);
+    for (size_t i = 0; i < ways; i++) free(theirs[i].answers);
+    rtcReleaseScene(tree);
     rtcReleaseDevice(device);
-    free(work->rays);
-    free(work->ours);
-    free(work->theirs);
+    free(ours->answers);
+    free(rays);
     return result;
 }
 
-static bench_result measure_in_process(const bench_options *options, const bench_map *map) {
-    ray_work work = {.world = bench_world(map, options->simd)};
-    bench_result result = race_embree(options, map, &work, cast_in_engine);
+static bench_result race_in_process(const bench_options *options, const bench_map *map,
+                                    double (*cast_ours)(void *context), enum RTCSceneFlags mode) {
+    our_work work = {.world = bench_world(map, options->simd)};
+    bench_result result = race_embree(options, map, &work, cast_ours, mode);
     hit_world_destroy(work.world);
     return result;
 }
 
-void bench_rays(const bench_options *options) { bench_each_map(options, "a ray", measure_in_process); }
+static bench_result measure_volleys(const bench_options *options, const bench_map *map) {
+    return race_in_process(options, map, cast_in_volleys, RTC_SCENE_FLAG_ROBUST);
+}
 
-void bench_land_rays(const bench_options *options) {
-    bench_map *land = bench_land(100);
-    bench_result result = measure_in_process(options, land);
-    bench_print(&result, "a ray, fine props on wide terrain");
-    bench_maps_free(land, 1);
+static bench_result measure_lone_rays(const bench_options *options, const bench_map *map) {
+    return race_in_process(options, map, cast_alone, RTC_SCENE_FLAG_ROBUST);
+}
+
+static bench_result measure_streams(const bench_options *options, const bench_map *map) {
+    return race_in_process(options, map, cast_in_volleys, RTC_SCENE_FLAG_NONE);
 }
 
 static bench_result measure_over_socket(const bench_options *options, const bench_map *map) {
-    ray_work work = {.server = bench_server_start(options, "--level", map->path)};
+    char level[PATH_MAX];
+    snprintf(level, sizeof level, "--level=%s", map->path);
+    our_work work = {.server = bench_server_start(options, level, "--batch-threads=0")};
     bench_server_call(&work.server, "world.join", hitd_nil());
-    bench_result result = race_embree(options, map, &work, cast_in_server);
+    bench_result result = race_embree(options, map, &work, cast_in_server, RTC_SCENE_FLAG_ROBUST);
     bench_server_stop(&work.server);
     return result;
 }
 
+void bench_rays(const bench_options *options) { bench_each_map(options, "a ray", measure_volleys); }
+void bench_lone_rays(const bench_options *options) { bench_each_map(options, "a lone ray", measure_lone_rays); }
+void bench_streams(const bench_options *options) { bench_each_map(options, "a ray, any way", measure_streams); }
 void bench_batch(const bench_options *options) { bench_each_map(options, "a ray of a batch", measure_over_socket); }
+
+void bench_land_rays(const bench_options *options) {
+    bench_map *land = bench_land(100);
+    bench_result result = measure_volleys(options, land);
+    bench_print(&result, "a ray, fine props on wide terrain");
+    result = measure_lone_rays(options, land);
+    bench_print(&result, "a lone ray, fine props on wide terrain");
+    bench_maps_free(land, 1);
+}

@@ -152,7 +152,7 @@ static bench_result measure(const bench_options *options, const bench_map *map) 
     work->simd = options->simd;
     work->rifle = hit_rules_weapon(rules, "rifle");
     work->crowd = bench_crowd_on_map(map, PLAYERS, TICKS, &random);
-    work->tree = peer_embree_map(device, map->mesh);
+    work->tree = peer_embree_map(device, map->mesh, RTC_SCENE_FLAG_ROBUST);
     for (size_t i = 0; i < SHOTS; i++) work->shots[i] = aim(work, i, &random);
 
     bench_runner runners[] = {{shoot_in_engine, work}, {shoot_the_classic_way, work}};

@@ -4,6 +4,9 @@
 #include "bench.h"
 
 void bench_rays(const bench_options *options);
+void bench_lone_rays(const bench_options *options);
+void bench_streams(const bench_options *options);
+void bench_sweeps(const bench_options *options);
 void bench_land_rays(const bench_options *options);
 void bench_batch(const bench_options *options);
 void bench_threads(const bench_options *options);
