@@ -91,6 +91,9 @@ static bool serve(hit_bytes stream, bool splits, hit_buffer *outcome) {
     for (splitter pieces = split(stream, splits); pieces.rest.size > 0;)
         stage_send(&played, STAGE_PLAYER, next_piece(&pieces));
     const stage_seat *seat = &played.seats[STAGE_PLAYER];
+    // A long piece may need more turns than one sending gives it.
+    for (size_t turn = 0; turn < stream.size && !hit_client_wants_input(seat->client); turn++)
+        stage_send(&played, STAGE_PLAYER, fuzz_text(""));
     const char *closing = hit_client_closing(seat->client);
     hit_buffer_append(outcome, seat->heard.bytes, seat->heard.size);
     if (closing) hit_pack_text(outcome, closing);
@@ -176,6 +179,8 @@ void fuzz_make_seeds(void) {
                       "[['ping', {}], ['raycast', {'direction': [0, -1.5, 70000]}], ['level.get', {}],"
                       "['send', {'data': {'a': [[[null]], true, -200, 'more than thirty-one bytes of text']}}]]");
     sow(SCAN, calls.bytes, calls.size);
+    sow(INTAKE, calls.bytes, calls.size);
+    for (int i = 0; i < 8; i++) stage_pack_script(&calls, "[['level.get', {}]]");
     sow(INTAKE, calls.bytes, calls.size);
     hit_buffer_free(&calls);
 
