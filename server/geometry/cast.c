@@ -74,10 +74,16 @@ bool hit_cast_solid_from_afar(const hit_cast *cast, const hit_shape *solid, hit_
     return within_reach(cast, hit_solid_entry(solid, &cast->line, cast->radius), touch);
 }
 
-static bool cast_at_triangle(const hit_cast *cast, const hit_triangle *triangle, hit_touch *touch) {
-    if (cast->radius == 0)
-        return within_reach(cast, hit_triangle_entry(triangle, &cast->line, cast->continues ? 0 : HIT_ON_SURFACE),
-                            touch);
+static bool ball_at_triangle(const hit_cast *cast, const hit_triangle *triangle, hit_touch *touch) {
+    // Most balls start well clear of the triangle's plane, and many end so too.
+    hit_vec3 normal = hit_triangle_normal(triangle);
+    double height = hit_dot(hit_sub(cast->line.origin, triangle->a), normal);
+    double rise = hit_dot(cast->line.direction, normal) * copysign(1, height);
+    double clearance = fabs(height) - (cast->radius + HIT_SLACK) * hit_length(normal);
+    if (clearance > 0)
+        return clearance + rise * cast->reach <= 0 &&
+               ball_at(cast, (obstacle){.triangle = triangle}, (hit_nearest){INFINITY}, touch);
+
     hit_nearest start = hit_triangle_nearest(triangle, cast->line.origin);
     // From the triangle itself either side leads out: take the one that faces the ball's way.
     if (start.distance < HIT_SKIN && hit_dot(start.normal, cast->line.direction) > 0)
@@ -94,7 +100,8 @@ HIT_SELDOM static hit_entry entry_from_plane(hit_line line, const hit_shape *sol
 }
 
 bool hit_cast_triangle(const hit_cast *cast, const hit_shape *owner, const hit_triangle *triangle, hit_touch *touch) {
-    if (cast_at_triangle(cast, triangle, touch)) return true;
-    return owner->kind != HIT_MESH && cast->radius == 0 &&
-           within_reach(cast, entry_from_plane(cast->line, owner, *triangle), touch);
+    if (cast->radius > 0) return ball_at_triangle(cast, triangle, touch);
+    double blind = cast->continues ? 0 : HIT_ON_SURFACE;
+    if (within_reach(cast, hit_triangle_entry(triangle, &cast->line, blind), touch)) return true;
+    return owner->kind != HIT_MESH && within_reach(cast, entry_from_plane(cast->line, owner, *triangle), touch);
 }

@@ -2,6 +2,7 @@
 #include "world/sort.h"
 
 #include "geometry/inlining.h"
+#include "geometry/tolerance.h"
 #include "world/candidate.h"
 
 typedef struct ray_search {
@@ -35,6 +36,7 @@ static inline void offer(ray_search *ray, const hit_candidate *found) {
         ray->nearest = *found;
         ray->count = 1;
         ray->search.probe.reach = found->touch.distance;
+        ray->cast.reach = hit_min(ray->cast.reach, found->touch.distance + HIT_SLACK);
     }
 }
 
