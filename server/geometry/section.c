@@ -71,7 +71,14 @@ static void cut_upright_box(hit_section *section, const hit_box *box) {
     hit_point2 front = hit_along2(center, along, 1), back = hit_sub2(center, along);
     const hit_point2 corners[] = {hit_along2(front, across, 1), hit_sub2(front, across), hit_sub2(back, across),
                                   hit_along2(back, across, 1)};
-    for (int i = 0, before = 3; i < 4; before = i++) wall_if_facing(section, corners[before], corners[i]);
+    unsigned facing = 0;
+    for (int i = 0; i < 4; i++) facing |= (unsigned)(hit_cross2(corners[i], corners[(i + 1) % 4]) > 0) << i;
+    // In order round the eye, which makes them cheaper to merge.
+    if (facing == (1U | 1U << 3)) facing = 1U << 3 | 1U << 4;
+    for (; facing; facing &= facing - 1) {
+        int side = __builtin_ctz(facing);
+        section->wall(section, corners[side & 3], corners[(side + 1) & 3]);
+    }
 }
 
 static void cut_prism(hit_section *section, const hit_prism *prism) {

@@ -13,13 +13,25 @@
 #define NARROWEST_CONE 1e-10
 #define WIDEST_CRACK 1e-4
 
-enum { SECTORS_PER_QUARTER = HIT_HORIZON_SECTORS / HIT_FULL_TURN, FIRST_CAPACITY = 256, MOST_SPANS_IN_CRACK = 16 };
+enum {
+    SECTORS_PER_QUARTER = HIT_HORIZON_SECTORS / HIT_FULL_TURN,
+    FIRST_CAPACITY = 256,
+    WALLS_AT_ONCE = 128,
+    MOST_SPANS_IN_CRACK = 16
+};
 
 static const hit_wall nothing = {0}, blind = {.nearness = 1e30, .kind = HIT_BLIND},
                       crack = {.nearness = 1e30, .kind = HIT_CRACK};
 
 static inline double nearness_at(const hit_wall *wall, double bearing) {
     return wall->nearness + wall->slope * (bearing - wall->bearing);
+}
+
+// A value at each end of a span.
+typedef double ends __attribute__((vector_size(16)));
+
+static inline ends nearness_over(const hit_wall *wall, ends bearings) {
+    return wall->nearness + wall->slope * (bearings - wall->bearing);
 }
 
 typedef struct projected {
@@ -98,9 +110,13 @@ static inline int sector_of(double bearing) {
 // Whether the horizon is as far as that in any of the sectors from `first` to `last`.
 static inline bool reaches_out(const hit_horizon *horizon, int first, int last, double nearness) {
     hit_quad nearest = q_splat((float)nearness * (1 + 1e-6F)); // outweighs rounding to float
-    for (hit_int_quad sectors = (hit_int_quad){0, 1, 2, 3} + first; first <= last; first += 4, sectors += 4)
-        if (q_any((q_load(horizon->farthest + first) <= nearest) & (sectors <= last))) return true;
-    return false;
+    for (;; first += HIT_SECTORS_AT_ONCE) {
+        unsigned far_enough = 0;
+        for (int i = 0; i < HIT_SECTORS_AT_ONCE; i += 4)
+            far_enough |= q_lanes(q_load(horizon->farthest + first + i) <= nearest) << i;
+        if (last - first < HIT_SECTORS_AT_ONCE) return far_enough & ((2U << (last - first)) - 1);
+        if (far_enough) return true;
+    }
 }
 
 static inline bool may_show(const hit_horizon *horizon, const piece *part) {
@@ -168,25 +184,36 @@ static bool reserve(hit_horizon *horizon, hit_spans *spans, size_t count) {
     return true;
 }
 
-// Carries on the newest envelope if the wall lies past its end, and else starts another.
-static void add_span(hit_horizon *horizon, double from, double to, const hit_wall *wall) {
+// Carries on the newest envelope if the wall lies past its end, and else starts another. Which it is cannot be
+// foreseen, so every span is written, and those that are not needed are written over.
+static inline void add_span(hit_horizon *horizon, double from, double to, const hit_wall *wall) {
     hit_spans *added = &horizon->added;
-    if (!reserve(horizon, added, added->count + 4)) return;
-    double end = added->count > 0 ? added->items[added->count - 1].end : 0;
-    if (from < end) {
-        if (end < HIT_FULL_TURN) added->items[added->count++] = (hit_span){HIT_FULL_TURN, &nothing};
-        end = 0;
+    if (added->count + 4 > added->capacity && !reserve(horizon, added, added->count + 4)) return;
+    hit_span *next = added->items + added->count;
+    double end = added->count > 0 ? next[-1].end : 0;
+    *next = (hit_span){HIT_FULL_TURN, &nothing};
+    next += (from < end) & (end < HIT_FULL_TURN);
+    *next = (hit_span){from, &nothing};
+    next += (from != end) & (from > 0);
+    *next++ = (hit_span){to, wall};
+    added->count = (size_t)(next - added->items);
+}
+
+static inline hit_wall *new_wall(hit_horizon *horizon) {
+    if (horizon->next_wall == horizon->walls_end) {
+        hit_wall *walls = hit_arena_take(horizon->scratch, WALLS_AT_ONCE, sizeof *walls);
+        if (!walls) return NULL;
+        horizon->next_wall = walls;
+        horizon->walls_end = walls + WALLS_AT_ONCE;
     }
-    if (from > end) added->items[added->count++] = (hit_span){from, &nothing};
-    added->items[added->count++] = (hit_span){to, wall};
+    return horizon->next_wall++;
 }
 
 void hit_horizon_add(hit_horizon *horizon, hit_point2 a, hit_point2 b) {
     piece pieces[3];
     for (int i = 0, count = pieces_of(horizon, a, b, pieces); i < count; i++) {
-        if (!may_show(horizon, &pieces[i])) continue;
-        hit_wall *wall = hit_arena_take(horizon->scratch, 1, sizeof *wall);
-        if (!wall) return;
+        hit_wall *wall = may_show(horizon, &pieces[i]) ? new_wall(horizon) : NULL;
+        if (!wall) continue;
         *wall = wall_of(&pieces[i]);
         add_span(horizon, pieces[i].from.bearing, pieces[i].to.bearing, wall);
     }
@@ -198,14 +225,21 @@ static const hit_span *past_envelope(const hit_span *span) {
     return span + 1;
 }
 
+// Ends are positive, so their bits are in the same order as they are, and quicker to compare.
+static inline uint64_t rank_of(const hit_span *span) {
+    uint64_t bits;
+    memcpy(&bits, &span->end, sizeof bits);
+    return bits;
+}
+
 // Appends the envelope of two envelopes, which has up to twice their spans. Returns what follows the second.
 static const hit_span *merge(const hit_span *a, const hit_span *b, hit_spans *merged) {
     hit_span *next = merged->items + merged->count;
     const hit_wall *latest = NULL;
     for (double from = 0; from < HIT_FULL_TURN;) {
         double to = hit_min(a->end, b->end);
-        double lead_from = nearness_at(a->wall, from) * (1 + TIE) - nearness_at(b->wall, from);
-        double lead_to = nearness_at(a->wall, to) * (1 + TIE) - nearness_at(b->wall, to);
+        ends lead = nearness_over(a->wall, (ends){from, to}) * (1 + TIE) - nearness_over(b->wall, (ends){from, to});
+        double lead_from = lead[0], lead_to = lead[1];
         const hit_wall *walls[] = {a->wall, b->wall}, *winner = walls[lead_from + lead_to < 0];
         if (lead_from * lead_to < 0) {
             double crossing = from + (to - from) * lead_from / (lead_from - lead_to);
@@ -219,8 +253,9 @@ static const hit_span *merge(const hit_span *a, const hit_span *b, hit_spans *me
         next -= winner == latest;
         latest = winner;
         *next++ = (hit_span){to, winner};
-        a += a->end == to;
-        b += b->end == to;
+        uint64_t rank_a = rank_of(a), rank_b = rank_of(b);
+        a += rank_a <= rank_b;
+        b += rank_b <= rank_a;
         from = to;
     }
     merged->count = (size_t)(next - merged->items);
@@ -251,28 +286,44 @@ static bool merge_added(hit_horizon *horizon) {
     return true;
 }
 
-static void survey(hit_horizon *horizon) {
-    hit_point2 low = {0}, high = {0};
-    double from = 0;
-    horizon->farthest[0] = INFINITY;
-    for (const hit_span *span = horizon->settled.items; from < HIT_FULL_TURN; span++) {
-        double at_start = nearness_at(span->wall, from), at_end = nearness_at(span->wall, span->end);
-        float least = (float)hit_min(at_start, at_end), *sector = &horizon->farthest[sector_of(from)];
-        *sector = least < *sector ? least : *sector;
-        // It writes four at a time, and those past its end are the next span's to write over.
-        hit_quad four = q_splat(least);
-        const float *last = &horizon->farthest[sector_of(span->end)];
-        do {
-            memcpy(sector + 1, &four, sizeof four);
-        } while ((sector += 4) < last);
+// Where a span's ends are: both x, and then both z.
+static inline hit_quad places_of(ends bearings, ends nearness) {
+    hit_quad turns = __builtin_convertvector(__builtin_shufflevector(bearings, bearings, 0, 1, 0, 1), hit_quad) - 2;
+    hit_quad x = 1 - q_abs(turns), z = q_signed(1 - q_abs(x), turns);
+    return __builtin_shufflevector(x, z, 0, 1, 4, 5) /
+           __builtin_convertvector(__builtin_shufflevector(nearness, nearness, 0, 1, 0, 1), hit_quad);
+}
 
-        hit_point2 a = hit_scale2(on_diamond(from), 1 / at_start), b = hit_scale2(on_diamond(span->end), 1 / at_end);
-        low = (hit_point2){hit_min(low.x, hit_min(a.x, b.x)), hit_min(low.z, hit_min(a.z, b.z))};
-        high = (hit_point2){hit_max(high.x, hit_max(a.x, b.x)), hit_max(high.z, hit_max(a.z, b.z))};
-        from = span->end;
+static void set_bounds(hit_horizon *horizon, hit_quad low, hit_quad high) {
+    hit_quad size = high - low;
+    double radius = horizon->radius, rounding = 2e-6 * (size[0] + size[1] + size[2] + size[3]);
+    horizon->low = (hit_point2){hit_max(hit_min(low[0], low[1]) - rounding, -radius),
+                                hit_max(hit_min(low[2], low[3]) - rounding, -radius)};
+    horizon->high = (hit_point2){hit_min(hit_max(high[0], high[1]) + rounding, radius),
+                                 hit_min(hit_max(high[2], high[3]) + rounding, radius)};
+}
+
+static void survey(hit_horizon *horizon) {
+    hit_quad low = q_splat(0), high = low;
+    float *sector = horizon->farthest;
+    *sector = INFINITY;
+    const hit_span *span = horizon->settled.items;
+    for (double from = 0; from < HIT_FULL_TURN; from = span++->end) {
+        ends bearings = {from, span->end}, nearness = nearness_over(span->wall, bearings);
+        float least = (float)hit_min(nearness[0], nearness[1]), *last = &horizon->farthest[sector_of(span->end)];
+        *sector = least < *sector ? least : *sector;
+        // Those that it writes past its end are the next span's to write over.
+        hit_quad four = q_splat(least);
+        do {
+            for (int i = 1; i < HIT_SECTORS_AT_ONCE; i += 4) memcpy(sector + i, &four, sizeof four);
+        } while ((sector += HIT_SECTORS_AT_ONCE) < last);
+        sector = last;
+
+        hit_quad places = places_of(bearings, nearness);
+        low = q_min(low, places);
+        high = q_max(high, places);
     }
-    horizon->low = (hit_point2){hit_max(low.x, -horizon->radius), hit_max(low.z, -horizon->radius)};
-    horizon->high = (hit_point2){hit_min(high.x, horizon->radius), hit_min(high.z, horizon->radius)};
+    set_bounds(horizon, low, high);
 }
 
 void hit_horizon_settle(hit_horizon *horizon) {

@@ -8,7 +8,7 @@
 #include "geometry/point2.h"
 #include "protocol/arena.h"
 
-enum { HIT_FULL_TURN = 4, HIT_HORIZON_SECTORS = 256 };
+enum { HIT_FULL_TURN = 4, HIT_HORIZON_SECTORS = 256, HIT_SECTORS_AT_ONCE = 16 };
 
 typedef enum hit_wall_kind {
     HIT_WALL,
@@ -40,8 +40,9 @@ typedef struct hit_horizon {
     hit_arena *scratch;
     double radius;
     hit_spans settled, added, spare;
-    float farthest[HIT_HORIZON_SECTORS + 4]; // the least settled nearness in each; the last four are slack
-    hit_point2 low, high;                    // bounds of the settled region
+    hit_wall *next_wall, *walls_end;                           // room for more
+    float farthest[HIT_HORIZON_SECTORS + HIT_SECTORS_AT_ONCE]; // the least settled nearness in each, and slack
+    hit_point2 low, high;                                      // bounds of the settled region
 } hit_horizon;
 
 // It sees `fov` radians about `facing`; all round if that is a full turn. False for want of memory.

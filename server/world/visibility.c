@@ -22,6 +22,7 @@ enum {
     MOST_STEPS_OFF = 4,
     PARTS_PER_STEP = 8, // of a prism's points or a hull's faces
     STEPS_PER_ROUND = 8,
+    BATCH = 64,
 };
 
 typedef struct viewer {
@@ -29,7 +30,9 @@ typedef struct viewer {
     hit_section section;
     hit_horizon horizon;
     const hit_filter *filter;
-    uint8_t *met; // a bit for each collider, and then for each slot
+    uint8_t *met;                  // a bit for each collider, and then for each slot
+    const hit_shape *batch[BATCH]; // solids of the level that have yet to be cut
+    size_t batched;
     size_t steps, most_steps, chords;
     hit_nearest contact; // with a solid that the eye is in or on
     bool shown;          // of the entity being tried
@@ -137,12 +140,22 @@ static bool is_hidden_box(const viewer *view, const hit_shape *solid) {
                                       hit_length2(hit_flatten(box->size)) / 2);
 }
 
-static void cut(viewer *view, const hit_shape *solid) {
-    if (spend(view, cost_of(solid)) && !is_hidden_box(view, solid)) hit_section_solid(&view->section, solid);
+// Sifting them all first spares the processor a wrong guess at each.
+static void cut_batch(viewer *view) {
+    size_t kept = 0;
+    for (size_t i = 0; i < view->batched && spend(view, cost_of(view->batch[i])); i++) {
+        view->batch[kept] = view->batch[i];
+        kept += !is_hidden_box(view, view->batch[i]);
+    }
+    for (size_t i = 0; i < kept; i++) hit_section_solid(&view->section, view->batch[i]);
+    view->batched = 0;
 }
 
 static void cut_solid(hit_search *search, int32_t collider, const hit_shape *solid) {
-    if (first_meeting((viewer *)search, (size_t)collider)) cut((viewer *)search, solid);
+    viewer *view = (viewer *)search;
+    view->batch[view->batched] = solid;
+    view->batched += first_meeting(view, (size_t)collider);
+    if (view->batched == BATCH) cut_batch(view);
 }
 
 static void cut_triangle(hit_search *search, int32_t collider, const hit_triangle *triangle) {
@@ -158,7 +171,7 @@ static void cut_entity(hit_search *search, hit_motion motion) {
     if (!meet_entity(view, motion, &entity)) return;
     for (size_t i = 0; i < entity.body->def.hitbox_count; i++) {
         hit_shape placed = hit_shape_place(&entity.body->def.hitboxes[i].shape, &entity.pose);
-        cut(view, &placed);
+        if (spend(view, cost_of(&placed)) && !is_hidden_box(view, &placed)) hit_section_solid(&view->section, &placed);
     }
 }
 
@@ -183,6 +196,7 @@ static void raise_horizon(viewer *view) {
     double inner = FIRST_RING;
     search_if_in_view(view, -inner, -inner, inner, inner);
     while (view->steps <= view->most_steps) {
+        cut_batch(view);
         hit_horizon_settle(&view->horizon);
         if (reach_of(&view->horizon) <= inner) break;
         double outer = inner * RING_GROWTH;
