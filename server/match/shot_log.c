@@ -2,6 +2,7 @@
 #include "match/shot_log.h"
 
 #include "match/players.h"
+#include "world/body.h"
 
 #include <stdlib.h>
 
@@ -23,17 +24,27 @@ hit_logged_shot *hit_shot_log_find(const hit_match *match, int64_t id) {
     return shot && shot->id == id ? shot : NULL;
 }
 
+// Makes a body, which may be NULL, last until it is dropped.
+static const hit_body *keep_body(const hit_body *body) {
+    if (body) ((hit_kept_body *)body)->holders++;
+    return body;
+}
+
+static void drop_body(const hit_body *body) {
+    if (body) hit_body_release((hit_kept_body *)body);
+}
+
 // Its buffers keep their room.
 static void forget(hit_logged_shot *shot) {
-    hit_body_drop(shot->shooter);
-    hit_body_drop(shot->flown.passed.body);
+    drop_body(shot->shooter);
+    drop_body(shot->flown.passed.body);
     for (size_t i = 0; i < HIT_COUNT(hit_blow, shot->blows); i++)
-        hit_body_drop(HIT_ITEMS(hit_blow, shot->blows)[i].contact.body);
+        drop_body(HIT_ITEMS(hit_blow, shot->blows)[i].contact.body);
     for (size_t i = 0; i < HIT_COUNT(hit_bystander, shot->bystanders); i++) {
         const hit_bystander *bystander = &HIT_ITEMS(hit_bystander, shot->bystanders)[i];
-        hit_body_drop(bystander->rewound.body);
-        hit_body_drop(bystander->present.body);
-        hit_body_drop(bystander->asked.body);
+        drop_body(bystander->rewound.body);
+        drop_body(bystander->present.body);
+        drop_body(bystander->asked.body);
     }
     hit_buffer_clear(&shot->pellets);
     hit_buffer_clear(&shot->blows);
@@ -98,7 +109,7 @@ static bool look_around(hit_match *match, int32_t shooter, hit_moment at, double
 
 static hit_entity sight(const hit_match *match, int32_t id, hit_moment at) {
     hit_entity entity = hit_entity_at(match->world, id, at);
-    hit_body_keep(entity.body);
+    keep_body(entity.body);
     return entity;
 }
 
@@ -147,7 +158,7 @@ void hit_shot_log_add(hit_match *match, const hit_shot *shot, hit_list direction
     kept->tick = match->tick;
     kept->tag = match->cause.tag;
     kept->has_tag = match->cause.sender != 0;
-    kept->shooter = hit_body_keep(hit_entity_in(match->world, shot->slot).body);
+    kept->shooter = keep_body(hit_entity_in(match->world, shot->slot).body);
     kept->weapon = shot->weapon;
     kept->origin = shot->origin;
     kept->asked = shot->asked;
@@ -174,7 +185,7 @@ void hit_shot_log_blow(hit_match *match, const hit_attack *attack, const hit_blo
         discard(match, shot);
         return;
     }
-    hit_body_keep(blow->contact.body);
+    keep_body(blow->contact.body);
     hit_buffer_append(&shot->blows, blow, sizeof *blow);
 }
 
@@ -216,8 +227,8 @@ static void pass(hit_logged_flight *flown, const encounter *meeting, double from
     double tick = hit_minimize(gap_at, meeting, from, to, PASS_PRECISION / hit_max(length, 1));
     hit_entity entity = entity_at(meeting, tick);
     if (!entity.body || !hit_approach_point(&entity, hit_flight_point(&flown->flight, tick), &flown->approach)) return;
-    hit_body_keep(entity.body);
-    hit_body_drop(flown->passed.body);
+    keep_body(entity.body);
+    drop_body(flown->passed.body);
     flown->passed = entity;
     flown->passed_at = tick;
 }

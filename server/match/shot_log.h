@@ -1,9 +1,9 @@
 // A match's latest shots, each with what it takes to explain it once the history has moved on.
 #pragma once
 
+#include "match/approach.h"
 #include "match/damage.h"
 #include "match/shots.h"
-#include "match/sightings.h"
 
 enum {
     HIT_KEPT_SHOTS = 256,

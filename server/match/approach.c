@@ -1,18 +1,9 @@
-#include "match/sightings.h"
+#include "match/approach.h"
 
 #include "geometry/nearest.h"
 #include "world/body.h"
 
 static const double PRECISION = 1e-6; // metres along a segment
-
-const hit_body *hit_body_keep(const hit_body *body) {
-    if (body) ((hit_kept_body *)body)->holders++;
-    return body;
-}
-
-void hit_body_drop(const hit_body *body) {
-    if (body) hit_body_release((hit_kept_body *)body);
-}
 
 // A golden-section search.
 double hit_minimize(double (*function)(const void *context, double argument), const void *context, double low,

@@ -1,11 +1,7 @@
-// Entities as they were at some moment, kept for longer than the history keeps them.
+// How near a shot came to an entity.
 #pragma once
 
 #include "world/query.h"
-
-// Makes a body, which may be NULL, last until it is dropped.
-const hit_body *hit_body_keep(const hit_body *body);
-void hit_body_drop(const hit_body *body);
 
 // Where a line or a path comes nearest to an entity.
 typedef struct hit_approach {
