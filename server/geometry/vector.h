@@ -123,10 +123,5 @@ static inline bool hit_bounds_hold(hit_bounds outer, hit_bounds inner) {
            inner.high.x <= outer.high.x && inner.high.y <= outer.high.y && inner.high.z <= outer.high.z;
 }
 
-static inline bool hit_bounds_meet(hit_bounds a, hit_bounds b) {
-    return a.low.x <= b.high.x && a.low.y <= b.high.y && a.low.z <= b.high.z && b.low.x <= a.high.x &&
-           b.low.y <= a.high.y && b.low.z <= a.high.z;
-}
-
 // The bounds of `bounds` after a rotation about the origin.
 hit_bounds hit_bounds_rotate(hit_bounds bounds, hit_quat rotation);

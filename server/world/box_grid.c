@@ -60,7 +60,7 @@ static inline void put(hit_grid *grid, int cell, const hit_item *item) {
     block->ids[lane % HIT_BLOCK] = item->id;
 }
 
-// A counting sort. Neighbouring cells share blocks, so that a grid a tick wastes no memory on padding.
+// A counting sort. Neighbouring cells share blocks, so that none is wasted on padding.
 static bool fill(hit_grid *grid, const hit_item *items, size_t count, const void *context) {
     (void)context;
     double cell_size = count > ONE_CELL_ITEMS ? hit_grid_size_for(grid, (double)count / ITEMS_PER_CELL) : INFINITY;

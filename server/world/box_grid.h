@@ -1,4 +1,4 @@
-// A grid of bounding boxes: a level's solids, or the entities of one moment.
+// A grid of the bounding boxes of a level's solids.
 #pragma once
 
 #include "world/grid.h"

@@ -23,17 +23,12 @@ double hit_grid_size_for(const hit_grid *grid, double cell_count) {
     return hit_max(longest / cell_count, hit_max(sqrt(volume / shortest / cell_count), cbrt(volume / cell_count)));
 }
 
-static bool reserve(void **memory, size_t *capacity, size_t bytes) {
-    if (bytes <= *capacity) return true;
-    // A grid that is rebuilt has wobbling needs. One that is built once gets what it asks for.
-    if (*capacity > 0) bytes += bytes / 8;
+static void *allocate(size_t bytes) {
     size_t unit = bytes >= HIT_HUGE_PAGE / 2 ? HIT_HUGE_PAGE : CACHE_LINE;
     bytes = (bytes + unit - 1) / unit * unit;
-    free(*memory);
-    *memory = aligned_alloc(unit, bytes);
-    if (*memory) hit_prefer_huge_pages(*memory, bytes);
-    *capacity = *memory ? bytes : 0;
-    return *memory != NULL;
+    void *memory = aligned_alloc(unit, bytes);
+    if (memory) hit_prefer_huge_pages(memory, bytes);
+    return memory;
 }
 
 bool hit_grid_divide(hit_grid *grid, hit_quad size) {
@@ -53,15 +48,15 @@ bool hit_grid_divide(hit_grid *grid, hit_quad size) {
     grid->cells_per_metre = q_from_ints(grid->cells) / extent;
 
     size_t bytes = (grid->cell_count + 1) * sizeof *grid->starts;
-    void *starts = grid->starts;
-    bool reserved = reserve(&starts, &grid->start_capacity, bytes);
-    grid->starts = starts;
-    if (reserved) memset(starts, 0, bytes);
-    return reserved;
+    free(grid->starts); // from a try with smaller cells
+    grid->starts = allocate(bytes);
+    if (grid->starts) memset(grid->starts, 0, bytes);
+    return grid->starts != NULL;
 }
 
 bool hit_grid_reserve_blocks(hit_grid *grid, size_t bytes) {
-    return reserve(&grid->blocks, &grid->block_capacity, bytes);
+    grid->blocks = allocate(bytes);
+    return grid->blocks != NULL;
 }
 
 static hit_item join(const hit_item *items, size_t count) {
@@ -77,22 +72,13 @@ static bool holds(const hit_item *outer, const hit_item *inner) {
     return q_bits((outer->low <= inner->low) & (inner->high <= outer->high)) == Q_ALL;
 }
 
-// Keeps, on each axis, the least values that it has been given, in order.
-static void keep_least(hit_quad least[TRIMMED], hit_quad value) {
-    for (int i = 0; i < TRIMMED; i++) {
-        hit_quad larger = q_max(least[i], value);
-        least[i] = q_min(least[i], value);
-        value = larger;
-    }
-}
-
 // Bounds well clear of where most of the items are, judged from a sample.
 static hit_item fence(const hit_item *items, size_t count) {
     hit_quad lows[TRIMMED], highs[TRIMMED];
     for (int i = 0; i < TRIMMED; i++) lows[i] = highs[i] = q_splat(INFINITY);
     for (size_t sample = 0; sample < SAMPLES; sample++) {
-        keep_least(lows, items[sample * count / SAMPLES].low);
-        keep_least(highs, -items[sample * count / SAMPLES].high);
+        q_keep_least(lows, TRIMMED, items[sample * count / SAMPLES].low);
+        q_keep_least(highs, TRIMMED, -items[sample * count / SAMPLES].high);
     }
     hit_quad low = lows[TRIMMED - 1], high = -highs[TRIMMED - 1], clearance = q_greatest(high - low);
     return (hit_item){low - clearance, high + clearance};
@@ -122,25 +108,20 @@ static void place(hit_grid *grid, const hit_item *all) {
 }
 
 bool hit_grid_build(hit_grid *grid, hit_item *items, size_t count, hit_grid_filler *fill, const void *context) {
-    hit_grid *first = grid;
     for (int depth = 1; count > 0; depth++) {
         hit_item all = join(items, count);
         size_t kept = count > FEW_ITEMS && depth < MAX_GRIDS ? part_outliers(items, count, &all) : count;
         if (kept < count) {
             all = join(items, kept);
-            if (!grid->outliers) grid->outliers = calloc(1, sizeof *grid);
+            grid->outliers = calloc(1, sizeof *grid);
         }
         place(grid, &all);
-        if ((kept < count && !grid->outliers) || !fill(grid, items, kept, context)) {
-            first->item_count = 0;
-            return false;
-        }
+        if ((kept < count && !grid->outliers) || !fill(grid, items, kept, context)) return false;
         grid->item_count = kept;
         items += kept;
         count -= kept;
         grid = grid->outliers;
     }
-    if (grid) grid->item_count = 0;
     return true;
 }
 

@@ -41,7 +41,6 @@ typedef struct hit_grid {
     const hit_branch *branches; // over the triangles, and in the same memory
     bool holds_corners;         // whether the blocks have every triangle's corners exactly, in the world's space
     struct hit_grid *outliers;
-    size_t start_capacity, block_capacity; // in bytes; kept from one build to the next
 } hit_grid;
 
 static inline hit_item hit_item_make(hit_bounds bounds, uint32_t id) {
@@ -71,7 +70,7 @@ bool hit_grid_reserve_blocks(hit_grid *grid, size_t bytes);
 // Makes the cells of one grid, whose `origin`, `center` and `half` are set, and puts the items in them.
 typedef bool hit_grid_filler(hit_grid *grid, const hit_item *items, size_t count, const void *context);
 
-// Builds an index in place of what `grid` held. It reorders the items. Without memory it fails, and leaves it empty.
+// Builds an index in a zeroed grid, and reorders the items. Without memory it fails, and the grid is fit only to free.
 bool hit_grid_build(hit_grid *grid, hit_item *items, size_t count, hit_grid_filler *fill, const void *context);
 
 void hit_grid_free(hit_grid *grid);
