@@ -231,12 +231,22 @@ def test_obj_groups_stand_for_objects_and_any_spelling_of_a_vertex_counts(tmp_pa
     assert read["b"]["vertices"] == [0.5, 0, 0, 1.5, 0, 0, 0, 1, 0]
 
 
+@pytest.mark.parametrize("vertex", ["1.5 -.25 30", "1,5 -0,25 30", "1.5, -0.25, 30,", "1,5, -,25, 3,0e+1 # up"])
+def test_an_obj_vertex_is_the_same_place_in_a_face_and_alone_as_a_spawn(tmp_path, vertex):
+    level = convert(write(tmp_path / "a.obj", f"o a\nv {vertex}\nv 0 0 0\nv 0 1 0\nf 1 2 3\no spawn\nv {vertex}\n"))
+    assert level["colliders"][0]["vertices"][:3] == level["spawns"][0] == [1.5, -0.25, 30]
+
+
 @pytest.mark.parametrize(
     "ending, cause",
     [
         ("f 1 2 9\n", "line 4: there is no vertex 9"),
         ("f 0 1 2\n", "line 4: there is no vertex 0"),
         ("v 1 nan 2\nf 1 2 3\n", 'line 4: "nan" is not a finite number'),
+        ("v 1,234.5 0 0\nf 1 2 4\n", 'line 4: "1,234.5" is not a finite number'),
+        ("v 1.5-2.5 0 0\nf 1 2 4\n", 'line 4: "1.5-2.5" is not a finite number'),
+        ("v 0 1e 0\nf 1 2 4\n", 'line 4: "1e" is not a finite number'),
+        ("v 0 0 -.\nf 1 2 4\n", 'line 4: "-." is not a finite number'),
         ("v 1 2\nf 1 2 3\n", "line 4: a vertex needs three numbers"),
         ("f 1 2 3\nf 1 2", "line 5: truncated"),
         ("f 1 2 3\nv 1 2 3.1", "line 5: truncated"),

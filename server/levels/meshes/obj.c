@@ -43,18 +43,42 @@ static bool start_section(obj_reader *reader, char *name, bool is_group) {
     return true;
 }
 
-static bool copy_vertex(obj_reader *reader, const char *text) {
+static char *skip_digits(char *text) {
+    while (*text >= '0' && *text <= '9') text++;
+    return text;
+}
+
+// Where the number at `text` ends, or NULL if there is none. A decimal comma in it becomes a point.
+static char *pass_number(char *text) {
+    char *start = text + (*text == '+' || *text == '-'), *point = skip_digits(start);
+    bool has_point = *point == '.' || (*point == ',' && skip_digits(point + 1) > point + 1);
+    char *end = has_point ? skip_digits(point + 1) : point;
+    if (end - start == has_point) return NULL;
+    if (*end == 'e' || *end == 'E') {
+        char *exponent = end + 1 + (end[1] == '+' || end[1] == '-');
+        end = skip_digits(exponent);
+        if (end == exponent) return NULL;
+    }
+    if (!strchr(BLANKS "#", end[*end == ','])) return NULL;
+    if (has_point) *point = '.';
+    return end;
+}
+
+// It leaves the numbers in `text` as strtod reads them.
+static bool copy_vertex(obj_reader *reader, char *text) {
+    hit_error *error = reader->draft->error;
     section *current = &reader->sections[reader->section_count - 1];
     if (!current->first_vertex) current->first_vertex = text;
     write_text(reader, "v");
     for (int axis = 0; axis < 3; axis++) {
-        size_t size = strcspn(text, BLANKS "#");
-        if (size == 0) return hit_fail(reader->draft->error, HIT_INVALID, "a vertex needs three numbers");
-        if (strspn(text, "0123456789+-.,eE") != size || strcspn(text, "0123456789") > 2 || strchr("eE,", *text))
-            return hit_fail(reader->draft->error, HIT_INVALID, "\"%.*s\" is not a finite number", (int)size, text);
+        if (!*text || *text == '#') return hit_fail(error, HIT_INVALID, "a vertex needs three numbers");
+        char *end = pass_number(text);
+        if (!end)
+            return hit_fail(error, HIT_INVALID, "\"%.*s\" is not a finite number", (int)strcspn(text, BLANKS), text);
         write_text(reader, *text == '.' ? " 0" : " ");
-        hit_buffer_append(&reader->plain, text, size - (text[size - 1] == ','));
-        text = skip_blanks(text + size);
+        hit_buffer_append(&reader->plain, text, (size_t)(end - text));
+        if (*end == ',') *end = ' ';
+        text = skip_blanks(end);
     }
     write_text(reader, "\n");
     reader->vertex_count++;
