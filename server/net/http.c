@@ -54,7 +54,7 @@ static hit_http_reply route(const hit_http *http, struct lws *wsi) {
         .origin = read_header(wsi, WSI_TOKEN_ORIGIN, &origin),
         .wants_websocket = protocol && strcasecmp(protocol, "websocket") == 0,
     };
-    request.is_get = request.path != NULL;
+    if (!request.path && !request.wants_websocket) request.path = read_header(wsi, WSI_TOKEN_HEAD_URI, &path);
     return hit_http_route(&http->site, &request);
 }
 
@@ -93,7 +93,8 @@ static int answer(hit_http *http, connection *self, struct lws *wsi, bool is_upg
     if (reply.status == HTTP_STATUS_FORBIDDEN)
         hit_log_line(&http->hub->log, "http %s: refused: a foreign Origin or Host needs --secret-file",
                      hit_address_format(&self->websocket.link.address).text);
-    self->unsent = (hit_bytes){reply.body, reply.size};
+    bool is_head = lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI) > 0;
+    self->unsent = (hit_bytes){reply.body, is_head ? 0 : reply.size};
     return write_head(http, wsi, reply) ? write_body(http, self, wsi, reply.is_static && !is_upgrade) : -1;
 }
 

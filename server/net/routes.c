@@ -38,7 +38,7 @@ static bool is_local(const hit_http_request *request) {
 hit_http_reply hit_http_route(const hit_http_site *site, const hit_http_request *request) {
     if (site->local_only && !is_local(request))
         return text_reply(403, "Without --secret-file, Host and Origin must be loopback addresses or localhost.\n");
-    if (!request->is_get) return text_reply(501, "Only GET is served.\n");
+    if (!request->path) return text_reply(501, "Only GET and HEAD are served.\n");
     if (is_for(request, "/healthz")) return text_reply(200, "ok\n");
     if (is_for(request, "/readyz")) return readiness(site->metrics->hub->server);
     if (site->parts & HIT_SERVES_METRICS && is_for(request, "/metrics")) return scrape(site->metrics);

@@ -12,9 +12,8 @@ typedef struct hit_http_site {
 } hit_http_site;
 
 typedef struct hit_http_request {
-    const char *path;
+    const char *path;          // NULL unless it is a GET or a HEAD
     const char *host, *origin; // headers; NULL if absent
-    bool is_get;
     bool wants_websocket;
 } hit_http_request;
 

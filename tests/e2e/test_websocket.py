@@ -43,8 +43,15 @@ def test_only_the_routes_are_served(server):
     assert status(server, "/absent") == status(server, "/ws/more", **UPGRADE) == 404
     assert status(server) == status(server, **{**UPGRADE, "Upgrade": "h2c"}) == 426
     assert status(server, **{**UPGRADE, "Upgrade": "other"}) == 403
-    assert status(server, method="POST") == 501
+    assert status(server, method="POST") == status(server, method="HEAD", **UPGRADE) == 501
     assert status(server, **UPGRADE, Cookie="c" * 8000) == 101
+
+
+@pytest.mark.parametrize("path, expected", [("/healthz", 200), ("/", 200), ("/ws", 426), ("/absent", 404)])
+def test_head_gets_the_status_of_get_and_no_body(server, path, expected):
+    with open_stream(server.ports["http"]) as stream:
+        answer, reader = http_request(stream, path, {}, "HEAD")
+        assert (answer, reader.read()) == (expected, b"")
 
 
 def test_without_a_secret_only_local_pages_connect(server):
