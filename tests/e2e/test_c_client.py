@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import os
+import re
 import socket
 import subprocess
 import threading
@@ -55,6 +56,12 @@ def impostor(act):
         finally:
             finished.set()
             thread.join()
+
+
+def test_the_readmes_example_prints_what_it_shows(server):
+    readme = (ROOT / "README.md").read_text()
+    command, shown = re.search(r"```console\n\$ \S*hitd-client (.*)\n(.*\n)```", readme).groups()
+    assert run("--server", address(server), *command.split()).stdout == shown
 
 
 @pytest.mark.parametrize("transport", TRANSPORTS)
