@@ -8,7 +8,7 @@ import subprocess
 import time
 
 from harness import PATIENCE_S, Server, eventually, program
-from test_websocket import make_certificate
+from operated import make_certificate
 
 PLAYERS_PER_WORLD = 20
 HISTOGRAMS = "tick_ms", "delay_ms"

@@ -1,11 +1,14 @@
-"""A server as its operator sees it: by its log, its probes and its metrics."""
+"""A server as its operator sees it: by how it starts, its log, its probes and its metrics."""
 
 import os
+import re
 import signal
 import subprocess
 
-from harness import PATIENCE_S, ROOT, Server, eventually
+from harness import PATIENCE_S, ROOT, Server, eventually, program
 from transports import http_request, open_stream
+
+FREE_PORTS = ["--tcp-port=0", "--udp-port=0", "--http-port=0"]
 
 
 class Operated(Server):
@@ -29,6 +32,36 @@ class Operated(Server):
 
     def has_ended_well(self):
         return self.process.wait(PATIENCE_S) == 0
+
+
+def run(*flags, **popen):
+    command = [program("hitd"), *FREE_PORTS, *map(str, flags)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S, **popen)
+
+
+def complaint(*flags, **popen):
+    ended = run(*flags, **popen)
+    assert ended.returncode in (1, 2) and ended.stdout == ""
+    assert re.fullmatch("hitd: .*\n", ended.stderr), ended.stderr
+    return ended.stderr
+
+
+def start_with(*flags, **variables):
+    """The ready line, or else the complaint."""
+    ports = {f"HITD_{kind}_PORT": "0" for kind in ("TCP", "UDP", "HTTP")}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([program("hitd"), *flags], env={**os.environ, **ports, **variables}, **pipes) as process:
+        ready = process.stdout.readline()
+        process.terminate()
+        return ready or process.stderr.read()
+
+
+def make_certificate(folder, name, kind="ec -pkeyopt ec_paramgen_curve:P-256"):
+    certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
+    subprocess.run(["openssl", "req", "-x509", "-newkey", *kind.split(), "-nodes",
+                    "-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate,
+                    "-keyout", key], check=True, capture_output=True)
+    return certificate, key
 
 
 def get(server, path, port="http", tls=None, **headers):

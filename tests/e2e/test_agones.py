@@ -8,9 +8,8 @@ import threading
 import pytest
 import yaml
 from harness import PATIENCE_S, ROOT, SECRET, eventually, token
-from operated import Operated, get
+from operated import Operated, get, run, start_with
 from sidecar import HEALTH, LABEL, LOST, LOWER, READY, SHUTDOWN, STATE, Sidecar
-from test_startup import run, start_with
 
 UNAVAILABLE = 503, {"code": 14, "message": "connection refused"}
 

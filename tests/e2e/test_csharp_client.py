@@ -10,7 +10,7 @@ import pytest
 from clients import FIRST_SHOT, check_snapshot_cases, first_shot, run
 from harness import PATIENCE_S, ROOT, Server, sphere, token
 from impostors import SCRIPTS, check_probe
-from test_websocket import make_certificate
+from operated import make_certificate
 
 MCS = ["mcs", "-r:System.Numerics"]
 # Numbers are read and printed the same way in every locale.

@@ -6,8 +6,7 @@ import signal
 
 import pytest
 from harness import SECRET, eventually, token
-from operated import Operated, get, scrape
-from test_startup import run
+from operated import Operated, get, run, scrape
 from transports import TEXT, TRANSPORTS, UPGRADE, connect
 
 

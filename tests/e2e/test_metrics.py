@@ -5,9 +5,7 @@ import time
 
 import pytest
 from harness import ROOT, SECRET, Server, add_player, eventually, token
-from operated import get, promtool, scrape
-from test_startup import complaint
-from test_websocket import make_certificate
+from operated import complaint, get, make_certificate, promtool, scrape
 from transports import UPGRADE, connect
 
 ALERTS = ROOT / "docker/alerts.yaml"

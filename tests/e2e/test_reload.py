@@ -6,8 +6,7 @@ import subprocess
 
 import pytest
 from harness import SECRET, Refused, eventually, token
-from operated import Operated, scrape
-from test_websocket import make_certificate
+from operated import Operated, make_certificate, scrape
 from transports import connect, open_stream
 
 SECOND, THIRD = "second " * 5 + "secret", "third " * 6 + "secret"

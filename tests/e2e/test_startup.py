@@ -9,21 +9,7 @@ import subprocess
 
 import pytest
 from harness import PATIENCE_S, ROOT, SECRET, Server, program, sphere, token
-from operated import get
-
-FREE_PORTS = ["--tcp-port=0", "--udp-port=0", "--http-port=0"]
-
-
-def run(*flags, **popen):
-    command = [program("hitd"), *FREE_PORTS, *map(str, flags)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S, **popen)
-
-
-def complaint(*flags, **popen):
-    ended = run(*flags, **popen)
-    assert ended.returncode in (1, 2) and ended.stdout == ""
-    assert re.fullmatch("hitd: .*\n", ended.stderr), ended.stderr
-    return ended.stderr
+from operated import FREE_PORTS, complaint, get, run, start_with
 
 
 def test_help_and_the_manual_name_the_same_flags():
@@ -67,16 +53,6 @@ def test_it_prints_one_line_and_a_signal_ends_it_well(stop):
 )
 def test_a_bad_flag_is_named(tmp_path, flags, words):
     assert words in complaint(*flags, cwd=tmp_path)
-
-
-def start_with(*flags, **variables):
-    """The ready line, or else the complaint."""
-    ports = {f"HITD_{kind}_PORT": "0" for kind in ("TCP", "UDP", "HTTP")}
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([program("hitd"), *flags], env={**os.environ, **ports, **variables}, **pipes) as process:
-        ready = process.stdout.readline()
-        process.terminate()
-        return ready or process.stderr.read()
 
 
 def test_every_flag_with_a_value_has_a_variable(tmp_path):

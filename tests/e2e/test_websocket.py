@@ -9,7 +9,7 @@ import msgpack
 import pytest
 import websockets
 from harness import Server, eventually, sphere, token
-from test_startup import complaint
+from operated import complaint, make_certificate
 from transports import (BINARY, CONTINUATION, PING, PONG, TEXT, UPGRADE, connect, frame_header, http_request,
                         last_words, open_stream, request, rewind_allowed)
 
@@ -17,14 +17,6 @@ from transports import (BINARY, CONTINUATION, PING, PONG, TEXT, UPGRADE, connect
 def status(server, path="/ws", method="GET", **headers):
     with open_stream(server.ports["http"]) as stream:
         return http_request(stream, path, headers, method)[0]
-
-
-def make_certificate(folder, name, kind="ec -pkeyopt ec_paramgen_curve:P-256"):
-    certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
-    subprocess.run(["openssl", "req", "-x509", "-newkey", *kind.split(), "-nodes",
-                    "-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate,
-                    "-keyout", key], check=True, capture_output=True)
-    return certificate, key
 
 
 async def hello_from_a_stock_client(address, **options):
