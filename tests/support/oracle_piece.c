@@ -21,17 +21,24 @@ static void bound_points(oracle_piece *piece, const hit_vec3 *points, size_t cou
     for (size_t i = 0; i < count; i++) piece->reach = fmax(piece->reach, apart(points[i], piece->center));
 }
 
-static void bound_primitive(oracle_piece *piece) {
+static void bound_solid(oracle_piece *piece) {
     const hit_shape *shape = &piece->shape;
-    if (shape->kind == HIT_SPHERE) {
+    switch (shape->kind) {
+    case HIT_SPHERE:
         piece->center = shape->sphere.center;
         piece->reach = shape->sphere.radius;
-    } else if (shape->kind == HIT_CAPSULE) {
+        break;
+    case HIT_CAPSULE:
         piece->center = blend(shape->capsule.a, shape->capsule.b, 0.5);
         piece->reach = apart(shape->capsule.a, piece->center) + shape->capsule.radius;
-    } else {
+        break;
+    case HIT_BOX:
         piece->center = shape->box.center;
         piece->reach = norm(shape->box.size) / 2;
+        break;
+    case HIT_HULL: bound_points(piece, shape->mesh.vertices, shape->mesh.vertex_count); break;
+    case HIT_PRISM:
+    case HIT_MESH: break; // each of their pieces is bounded as it is made
     }
 }
 
@@ -123,13 +130,13 @@ oracle_pieces oracle_level_pieces(const hit_level_def *def) {
     oracle_pieces pieces = {0};
     for (size_t i = 0; i < def->collider_count; i++) {
         oracle_piece piece = {def->colliders[i].shape, .layers = def->colliders[i].layers, .collider = (int32_t)i};
-        switch (piece.shape.kind) {
-        case HIT_MESH: add_triangles(&pieces, piece); continue;
-        case HIT_PRISM: add_prism(&pieces, piece); continue;
-        case HIT_HULL: bound_points(&piece, piece.shape.mesh.vertices, piece.shape.mesh.vertex_count); break;
-        default: bound_primitive(&piece);
-        }
-        oracle_pieces_add(&pieces, &piece);
+        bound_solid(&piece);
+        if (piece.shape.kind == HIT_MESH)
+            add_triangles(&pieces, piece);
+        else if (piece.shape.kind == HIT_PRISM)
+            add_prism(&pieces, piece);
+        else
+            oracle_pieces_add(&pieces, &piece);
     }
     return pieces;
 }
@@ -151,7 +158,7 @@ oracle_piece oracle_hitbox_piece(const hit_body_def *body, int32_t id, size_t hi
         shape->box.center = placed(pose, shape->box.center);
         shape->box.rotation = compose(pose->rotation, shape->box.rotation);
     }
-    bound_primitive(&piece);
+    bound_solid(&piece);
     piece.blur = 3e-7 * (apart(piece.center, pose->position) + piece.reach);
     return piece;
 }
