@@ -126,8 +126,7 @@ static bool run(command *self, const char *name) {
 }
 
 int main(int count, char **arguments) {
-    command self = {
-        .options = {.role = "host", .token = getenv("HITD_TOKEN")}, .seconds = INFINITY, .events_left = INFINITY};
+    command self = {.options.role = "host", .seconds = INFINITY, .events_left = INFINITY};
     const flag flags[] = {
         {"server", "ADDRESS", "HOST[:PORT], which tcp://, udp:// or ws:// may precede (127.0.0.1:7777)",
          &self.options.address},
@@ -146,6 +145,7 @@ int main(int count, char **arguments) {
     const program client = {"hitd-client", usage, flags};
     int words = flags_read(&client, count, arguments);
     if (words == 0) flags_reject(&client, "name a method, or watch, token or demo");
+    if (!self.options.token && !self.secret_file) self.options.token = getenv("HITD_TOKEN");
     self.words = arguments + 1;
     self.word_count = (size_t)words - 1;
 

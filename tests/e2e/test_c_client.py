@@ -139,6 +139,10 @@ def test_tokens(guarded, tmp_path):
     assert "entity" in ask(address(guarded), "--token", token, "world.join")
     assert ask(address(guarded), *secret, "world.list")["worlds"][0]["world"] == "default"
     assert "401 token" in run("--server", address(guarded), "ping").stderr
+    stale = {**os.environ, "HITD_TOKEN": "stale"}
+    assert "401 token" in run("--server", address(guarded), "ping", env=stale).stderr
+    assert run("--server", address(guarded), *secret, "ping", env=stale).returncode == 0
+    assert run("--server", address(guarded), "ping", env={**os.environ, "HITD_TOKEN": token}).returncode == 0
     assert "colour" in run(*secret, "token", "sub=a", "colour=red").stderr
 
 
