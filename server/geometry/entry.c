@@ -125,8 +125,10 @@ hit_entry hit_solid_entry(const hit_shape *solid, const hit_line *line, double r
     case HIT_CAPSULE: return capsule_entry(solid->capsule.a, solid->capsule.b, solid->capsule.radius + radius, line);
     case HIT_BOX: return box_entry(&solid->box, radius, line);
     case HIT_PRISM: return cap_entry(&solid->prism, radius, line);
-    default: return MISS;
+    case HIT_MESH:
+    case HIT_HULL: break;
     }
+    return MISS;
 }
 
 HIT_SELDOM static hit_entry triangle_edges_entry(const hit_triangle *triangle, double radius, const hit_line *line) {

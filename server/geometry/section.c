@@ -4,8 +4,6 @@
 #include "geometry/polygon.h"
 #include "geometry/tolerance.h"
 
-#include <assert.h>
-
 enum { MOST_TANGENT_STEPS = 64, MOST_HALVINGS = 48 };
 
 // A tangent is found once a step turns it by less than this, in radians.
@@ -159,6 +157,7 @@ void hit_section_solid(hit_section *section, const hit_shape *solid) {
             cut_tilted_box(section, &solid->box);
         break;
     case HIT_PRISM: cut_prism(section, &solid->prism); break;
-    default: assert(solid->kind == HIT_HULL); cut_hull(section, &solid->mesh);
+    case HIT_MESH:
+    case HIT_HULL: cut_hull(section, &solid->mesh); break;
     }
 }

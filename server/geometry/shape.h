@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 // A switch on a kind lists them all, and has no default, so that the compiler finds each place that a new one needs.
+// Those from the prism on have triangles.
 typedef enum hit_shape_kind { HIT_SPHERE, HIT_CAPSULE, HIT_BOX, HIT_PRISM, HIT_MESH, HIT_HULL } hit_shape_kind;
 static const char *const hit_shape_names[] = {"sphere", "capsule", "box", "prism", "mesh", "hull", NULL};
 enum { HIT_SHAPE_KINDS = sizeof hit_shape_names / sizeof *hit_shape_names - 1 };

@@ -102,19 +102,32 @@ static panel square(hit_vec3 center, hit_vec3 to_corner, hit_vec3 normal) {
         {hit_add(center, to_corner), hit_add(center, across), hit_sub(center, to_corner), hit_sub(center, across)}};
 }
 
-// A square inside the solid, which a line that enters it at `point` goes through.
-static panel square_within(const hit_shape *solid, hit_vec3 point, hit_vec3 direction) {
-    if (solid->kind == HIT_PRISM) {
-        const hit_prism *prism = &solid->prism;
-        double room = hit_polygon_nearest(prism->points, prism->point_count, (hit_point2){point.x, point.z}).distance;
-        return square(point, hit_vec(room, 0, 0), hit_vec(0, 1, 0));
-    }
-    bool is_ball = solid->kind == HIT_SPHERE;
-    hit_vec3 core = is_ball ? solid->sphere.center : hit_segment_nearest(solid->capsule.a, solid->capsule.b, point);
-    hit_vec3 off = hit_sub(point, core), aside = hit_along(off, direction, -hit_dot(off, direction));
+// These give a square inside a solid, which a line that enters it at `point` goes through.
+static panel square_in_cap(const hit_prism *prism, hit_vec3 point) {
+    double room = hit_polygon_nearest(prism->points, prism->point_count, (hit_point2){point.x, point.z}).distance;
+    return square(point, hit_vec(room, 0, 0), hit_vec(0, 1, 0));
+}
+
+static panel square_in_ball(hit_sphere ball, hit_vec3 point, hit_vec3 direction) {
+    hit_vec3 off = hit_sub(point, ball.center), aside = hit_along(off, direction, -hit_dot(off, direction));
     aside = hit_length(aside) > HIT_SLACK ? aside : hit_cross(direction, hit_vec(direction.y + 0.5, direction.z, 1));
-    double radius = is_ball ? solid->sphere.radius : solid->capsule.radius;
-    return square(core, hit_scale(hit_unit_or(aside, hit_splat(0)), radius), direction);
+    return square(ball.center, hit_scale(hit_unit_or(aside, hit_splat(0)), ball.radius), direction);
+}
+
+static panel panel_entered(const hit_shape *solid, const hit_line *line, hit_entry entry) {
+    hit_vec3 point = hit_along(line->origin, line->direction, entry.distance);
+    switch (solid->kind) {
+    case HIT_SPHERE: return square_in_ball(solid->sphere, point, line->direction);
+    case HIT_CAPSULE: {
+        hit_sphere ball = {hit_segment_nearest(solid->capsule.a, solid->capsule.b, point), solid->capsule.radius};
+        return square_in_ball(ball, point, line->direction);
+    }
+    case HIT_BOX: return box_side(&solid->box, hit_box_side_facing(&solid->box, entry.normal));
+    case HIT_PRISM: return square_in_cap(&solid->prism, point);
+    case HIT_MESH:
+    case HIT_HULL: break; // They are entered by their triangles.
+    }
+    return (panel){0};
 }
 
 typedef struct blocker_search {
@@ -134,16 +147,10 @@ static void try_solid(hit_search *search, int32_t collider, const hit_shape *sol
     blocker->buried = hit_solid_nearest(solid, sight->line.origin, 0).distance < -HIT_SLACK;
     blocker->has_screen = entry.distance < INFINITY;
     if (!blocker->has_screen) return;
-    panel flat;
-    if (solid->kind == HIT_BOX) {
-        int side = hit_box_side_facing(&solid->box, entry.normal);
-        flat = box_side(&solid->box, side);
-        bool has_id = collider >= 0 && (uint32_t)collider <= UINT32_MAX >> INDEX_SHIFT;
-        if (has_id) blocker->id = (uint32_t)collider << INDEX_SHIFT | BOX_SIDE | (uint32_t)side;
-    } else {
-        hit_vec3 point = hit_along(sight->line.origin, sight->line.direction, entry.distance);
-        flat = square_within(solid, point, sight->line.direction);
-    }
+    if (solid->kind == HIT_BOX && collider >= 0 && (uint32_t)collider <= UINT32_MAX >> INDEX_SHIFT)
+        blocker->id =
+            (uint32_t)collider << INDEX_SHIFT | BOX_SIDE | (uint32_t)hit_box_side_facing(&solid->box, entry.normal);
+    panel flat = panel_entered(solid, &sight->line, entry);
     blocker->screen = screen_of(&flat, ((blocker_search *)search)->origin);
 }
 

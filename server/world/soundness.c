@@ -118,6 +118,9 @@ bool hit_shape_is_sound(const hit_shape *shape, hit_error *error) {
     case HIT_PRISM: return prism_is_sound(&shape->prism, error);
     case HIT_MESH: return mesh_is_sound(&shape->mesh, error);
     case HIT_HULL: return hull_is_sound(&shape->mesh, error);
-    default: return true;
+    case HIT_SPHERE:
+    case HIT_CAPSULE:
+    case HIT_BOX: break;
     }
+    return true;
 }
