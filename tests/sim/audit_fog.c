@@ -68,6 +68,11 @@ static bool is_enemy(const viewer *player, const sim_entity *other) {
            other->turned_at != entry && player->entity->turned_at != entry;
 }
 
+// A rewound hit on what has since been removed tells of it as it then was, and everybody knew what was no body.
+static bool may_be_hit_as_scenery(const sim_watch *watch, const sim_entity *entity) {
+    return entity->gone && hit_world_oldest(watch->room->match.world) < (double)entity->scenery_until;
+}
+
 // Of all that have had the id, the removed too.
 static bool is_hidden(const viewer *player, int32_t id) {
     sim_watch *watch = player->watch;
@@ -76,6 +81,7 @@ static bool is_hidden(const viewer *player, int32_t id) {
         sim_entity *other = &watch->entities[i];
         if (other->id != id) continue;
         if (!is_enemy(player, other) || (double)watch->tick < other->excused_until[player->client]) return false;
+        if (may_be_hit_as_scenery(watch, other)) return false;
         sim_note(player->sim, SIM_SIGHTINGS);
         hidden = is_walled_off(player, surroundings(watch, other));
         if (hidden) continue;

@@ -84,6 +84,7 @@ typedef struct sim_entity {
     double health; // by the events; NaN if it has none
     bool dead, gone, is_player, is_body;
     hit_team team;
+    int64_t scenery_until;                  // a tick from which it has been a body, if it was ever none; else 0
     int64_t turned_at;                      // the entry in which its team or layers last changed
     int64_t respawned_at;                   // an entry too
     hit_bounds place;                       // of its feet and its camera

@@ -106,6 +106,7 @@ static void update(sim *self, sim_watch *watch) {
         hit_entity found = entity->gone ? (hit_entity){0} : hit_entity_at(match->world, entity->id, HIT_PRESENT);
         entity->gone = !found.body || found.body->serial != entity->serial;
         if (!entity->gone) {
+            if (!entity->is_body) entity->scenery_until = watch->tick + 1;
             const hit_actor *actor = hit_actor_in(match, found.body->slot);
             health_judge(self, entity, health_of(actor), found.dead);
             look_at(self, entity, &found, actor);
