@@ -9,17 +9,15 @@
 enum { AS_FILE, AS_MAP, FORMS };
 enum { WEAPONS_FIRED = 4 };
 
-static void check_round_trip(const hit_rules *rules) {
-    hit_buffer first = {0}, second = {0};
+static void check_round_trip(const hit_buffer *written) {
+    hit_buffer rewritten = {0};
     hit_error error;
-    hit_write_fields(&first, &hit_rules_table, rules);
-    hit_rules *again = hit_rules_create(fuzz_bytes(&first), &error);
+    hit_rules *again = hit_rules_of_file(fuzz_bytes(written), &error);
     REQUIRE_OK(again, &error);
-    hit_write_fields(&second, &hit_rules_table, again);
-    REQUIRE(fuzz_same_values(fuzz_bytes(&first), fuzz_bytes(&second)));
+    hit_write_fields(&rewritten, &hit_rules_table, again);
+    REQUIRE(fuzz_same_values(fuzz_bytes(written), fuzz_bytes(&rewritten)));
     hit_rules_destroy(again);
-    hit_buffer_free(&first);
-    hit_buffer_free(&second);
+    hit_buffer_free(&rewritten);
 }
 
 static void pack_shot(hit_buffer *script, const hit_weapon *weapon) {
@@ -46,12 +44,16 @@ static void play_by(const hit_rules *rules, const hit_buffer *map) {
     hit_buffer_free(&script);
 }
 
-static bool try_map(const hit_buffer *map) {
+// A server takes its rules as a file, which is stricter than the wire, so it is given them as they are written.
+static bool try_map(const hit_buffer *map, bool is_file) {
     hit_error error;
-    hit_rules *rules = hit_rules_create(fuzz_bytes(map), &error);
+    hit_rules *rules = (is_file ? hit_rules_of_file : hit_rules_create)(fuzz_bytes(map), &error);
     if (!rules) return fuzz_refused_with_subject(&error);
-    check_round_trip(rules);
-    play_by(rules, map);
+    hit_buffer written = {0};
+    hit_write_fields(&written, &hit_rules_table, rules);
+    check_round_trip(&written);
+    play_by(rules, &written);
+    hit_buffer_free(&written);
     hit_rules_destroy(rules);
     return true;
 }
@@ -61,7 +63,7 @@ bool fuzz_try(hit_bytes input) {
     hit_buffer given = {fuzz_copy(input), input.size, input.size}, map = {0};
     hit_error error;
     bool parsed = !is_file || (hit_text_decode(&given, &error) && hit_json_pack(given.bytes, given.size, &map, &error));
-    bool accepted = parsed ? try_map(is_file ? &map : &given) : fuzz_refused(&error);
+    bool accepted = parsed ? try_map(is_file ? &map : &given, is_file) : fuzz_refused(&error);
     hit_buffer_free(&given);
     hit_buffer_free(&map);
     return accepted;
@@ -84,5 +86,8 @@ void fuzz_make_seeds(void) {
     hit_buffer seed = {0};
     hit_pack_int(&seed, AS_FILE);
     hit_buffer_append(&seed, utf16, sizeof utf16);
+    fuzz_sow(&seed);
+    hit_pack_int(&seed, AS_MAP);
+    fuzz_pack_json(&seed, "{'lingre': null}");
     fuzz_sow(&seed);
 }
