@@ -145,6 +145,7 @@ static uint32_t add_leaf(hit_forest *forest, const bunch *part) {
     return index | HIT_LEAF;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): divide() bounds the depth
 static void grow(hit_forest *forest, uint32_t index, bunch whole, int depth) {
     bunch parts[HIT_BLOCK] = {whole};
     int count = divide(parts, depth);

@@ -237,6 +237,7 @@ static const hit_span *merge(const hit_span *a, const hit_span *b, hit_spans *me
     hit_span *next = merged->items + merged->count;
     const hit_wall *latest = NULL;
     for (double from = 0; from < HIT_FULL_TURN;) {
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): each envelope lasts the full turn
         double to = hit_min(a->end, b->end);
         ends lead = nearness_over(a->wall, (ends){from, to}) * (1 + TIE) - nearness_over(b->wall, (ends){from, to});
         double lead_from = lead[0], lead_to = lead[1];
@@ -308,7 +309,7 @@ static void survey(hit_horizon *horizon) {
     float *sector = horizon->farthest;
     *sector = INFINITY;
     const hit_span *span = horizon->settled.items;
-    for (double from = 0; from < HIT_FULL_TURN; from = span++->end) {
+    for (double from = 0; from < HIT_FULL_TURN; span++) {
         ends bearings = {from, span->end}, nearness = nearness_over(span->wall, bearings);
         float least = (float)hit_min(nearness[0], nearness[1]), *last = &horizon->farthest[sector_of(span->end)];
         *sector = least < *sector ? least : *sector;
@@ -322,6 +323,7 @@ static void survey(hit_horizon *horizon) {
         hit_quad places = places_of(bearings, nearness);
         low = q_min(low, places);
         high = q_max(high, places);
+        from = span->end;
     }
     set_bounds(horizon, low, high);
 }

@@ -18,14 +18,14 @@ typedef struct run {
     size_t begin, end;
 } run;
 
+static inline size_t block_start(size_t at) { return at / HIT_BLOCK * HIT_BLOCK; }
+
 static inline run run_of(const hit_pillars *pillars, int32_t row, int32_t first_column, int32_t last_column) {
     const uint32_t *starts = pillars->starts + (size_t)(row * pillars->columns);
-    return (run){starts[first_column] / HIT_BLOCK * HIT_BLOCK, starts[last_column + 1]};
+    return (run){block_start(starts[first_column]), starts[last_column + 1]};
 }
 
-static inline run loose_run(const hit_pillars *pillars) {
-    return (run){pillars->in_rows / HIT_BLOCK * HIT_BLOCK, pillars->count};
-}
+static inline run loose_run(const hit_pillars *pillars) { return (run){block_start(pillars->in_rows), pillars->count}; }
 
 static inline const hit_pillar_block *block_of(const hit_pillars *pillars, size_t at) {
     return &pillars->blocks[at / HIT_BLOCK];
@@ -87,6 +87,7 @@ static inline void visit_nearest_first(pillar_walk *walk, crossing *crossings, s
     for (size_t sorted = 1; sorted < count; sorted++) {
         crossing next = crossings[sorted];
         size_t at = sorted;
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): cross() writes each that it counts
         for (; at > 0 && crossings[at - 1].distance > next.distance; at--) crossings[at] = crossings[at - 1];
         crossings[at] = next;
     }

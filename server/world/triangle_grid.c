@@ -205,6 +205,7 @@ static bool pack(hit_grid *grid, const hit_forest *forest, const hit_faces *face
     grid->holds_corners = true;
     for (size_t n = 0; n < count; n++)
         for (int lane = 0; lane < HIT_BLOCK; lane++) put(grid, faces, leaves[n].ids[lane], &grid->triangles[n], lane);
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a grid has a triangle, and so a branch
     grid->branches = memcpy(grid->triangles + count, forest->branches.bytes, forest->branches.size);
     return true;
 }

@@ -47,6 +47,7 @@ static void check_sealed(hit_bytes records) {
         hit_buffer_append(&file, &(hit_record_head){htole32((uint32_t)record.size)}, sizeof(hit_record_head));
         hit_buffer_append(&file, record.bytes, record.size);
     }
+    REQUIRE(file.size >= HIT_PREAMBLE_SIZE);
     hit_records_seal(file.bytes + HIT_PREAMBLE_SIZE, file.size - HIT_PREAMBLE_SIZE, 0);
     size_t whole, place = hit_hash(file.bytes, file.size) % file.size;
     REQUIRE(read_file(fuzz_bytes(&file), NULL, &whole) == HIT_READ_CUT_SHORT && whole == file.size);

@@ -21,6 +21,7 @@ static bool try_copy(const hit_buffer *input) {
 }
 
 static void mutate(hit_buffer *input) {
+    REQUIRE(input->bytes);
     size_t at = random_below(&run.random, input->size);
     switch (random_below(&run.random, 8)) {
     case 0: input->size = at; break;

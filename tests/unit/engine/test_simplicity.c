@@ -54,12 +54,12 @@ static hit_flaw_kind flaw_by_brute_force(const hit_point2 *points, size_t count)
 
 // Corners are added only where they make no edges cross, except perhaps the last, so most outlines touch themselves.
 static size_t draw_outline(test_random *random, hit_point2 *points) {
-    size_t count = 0;
-    for (size_t left = 3 + random_below(random, MOST_CORNERS - 2); left > 0; left--) {
+    size_t count = 0, left = 3 + random_below(random, MOST_CORNERS - 2);
+    do {
         points[count++] = (hit_point2){(double)(STEP * random_below(random, SIDE / STEP)),
                                        (double)(STEP * random_below(random, SIDE / STEP))};
         if (left > 1 && has_crossing(points, count)) count--;
-    }
+    } while (--left > 0);
     return count;
 }
 
