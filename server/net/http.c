@@ -93,6 +93,8 @@ static int answer(hit_http *http, connection *self, struct lws *wsi, bool is_upg
     if (reply.status == HTTP_STATUS_FORBIDDEN)
         hit_log_line(&http->hub->log, "http %s: refused: a foreign Origin or Host needs --secret-file",
                      hit_address_format(&self->websocket.link.address).text);
+    // libwebsockets does not write HTTP to a connection that it may not read.
+    hit_porch_leave(&http->porch, self->socket, self);
     bool is_head = lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI) > 0;
     self->unsent = (hit_bytes){reply.body, is_head ? 0 : reply.size};
     return write_head(http, wsi, reply) ? write_body(http, self, wsi, reply.is_static && !is_upgrade) : -1;

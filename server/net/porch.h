@@ -1,6 +1,6 @@
-// Where the HTTP port's connections wait until they have said `hello`. libwebsockets reads whatever is ready, and one
-// read may cost a millisecond: a TLS handshake, or thousands of empty frames. So these sockets are watched from here,
-// and only a few are let in for each turn of the loop.
+// Where the HTTP port's connections wait until they are answered or have said `hello`. libwebsockets reads whatever is
+// ready, and one read may cost a millisecond: a TLS handshake, or thousands of empty frames. So these sockets are
+// watched from here, and only a few are let in for each turn of the loop.
 #pragma once
 
 #include "protocol/buffer.h"

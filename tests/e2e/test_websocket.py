@@ -120,6 +120,17 @@ def test_tls_covers_the_http_port(tmp_path):
         assert asyncio.run(hello_from_a_stock_client(address, ssl=tls)) == ("host", 1000)
 
 
+@pytest.mark.parametrize("secure", [False, True])
+def test_a_page_that_is_read_in_sips_comes_whole(secure, tmp_path):
+    certificate, key = make_certificate(tmp_path, "server")
+    trust = ssl.create_default_context(cafile=certificate) if secure else None
+    with (Server(*["--tls-cert", certificate, "--tls-key", key] * secure) as server,
+          open_stream(server.ports["http"], trust) as stream):
+        stream.sendall(b"GET /viewer.js HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        head, body = b"".join(iter(lambda: stream.recv(512), b"")).split(b"\r\n\r\n", 1)
+    assert len(body) > 1 << 17 and b"content-length: %d\r\n" % len(body) in head
+
+
 def test_a_bad_certificate_or_key_is_named(tmp_path):
     certificate, key = make_certificate(tmp_path, "server")
     _, other_key = make_certificate(tmp_path, "other")
