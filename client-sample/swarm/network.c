@@ -90,6 +90,11 @@ static void carry(side *to, const char *bytes, size_t size) {
     if (place == &to->queue) arm(to, now);
 }
 
+// An ENet datagram starts with the number of its peer, in twelve bits, and one that connects has none yet.
+static bool asks_to_connect(const char *bytes, size_t size) {
+    return size >= 2 && (bytes[0] & 0x0f) == 0x0f && (uint8_t)bytes[1] == 0xff;
+}
+
 // False once there is no more to read for now.
 static bool read_once(side *from) {
     relay *self = from->owner;
@@ -98,9 +103,10 @@ static bool read_once(side *from) {
     socklen_t sender_size = sizeof sender;
     ssize_t size = recvfrom(from->socket, bytes, sizeof bytes, 0, (struct sockaddr *)&sender, &sender_size);
     if (size > 0) {
-        if (!self->player_known)
+        // Datagrams may still come for whoever had this port before, and their sender is not the player.
+        if (!self->player_known && from == &self->player && asks_to_connect(bytes, (size_t)size))
             self->player_known = connect(from->socket, (struct sockaddr *)&sender, sender_size) == 0;
-        carry(from->other, bytes, (size_t)size);
+        if (self->player_known) carry(from->other, bytes, (size_t)size);
     } else if (self->stream && (size == 0 || errno != EAGAIN)) {
         uv_poll_stop(&from->poll);
         carry(from->other, bytes, 0);
