@@ -112,6 +112,20 @@ def test_a_lock_does_not_pass_to_a_reused_id(host):
     assert host.take("hit") == [] and len(host.take("expired")) == 1
 
 
+@pytest.mark.parametrize("spared", [{"ignore": [1]}, {"shooter": 1}])
+@pytest.mark.parametrize("reused", [False, True])
+def test_being_spared_does_not_pass_to_a_reused_id(host, spared, reused):
+    host.world()
+    host.ball([10, 0, 0], id=1)
+    launch(host, to=[20, 0, 0], duration=0.5, **spared)
+    host.step(5)
+    if reused:
+        host.call("entity.remove", id=1)
+        host.ball([10, 0, 0], id=1)
+    host.step(40)
+    assert [hit["entity"] for hit in host.take("hit")] == [1] * reused
+
+
 def test_the_shooter_is_spared_and_the_first_to_arrive_kills(host):
     host.world(tick_rate=10)
     shooter = host.ball(ORIGIN, health=100)

@@ -139,9 +139,12 @@ oracle_fault oracle_judge_flight(const oracle_world *world, const oracle_flight 
         with_level.piece = world->level.items[i];
         weigh(&found, &with_level);
     }
+    oracle_flight sparing_nobody = *flight;
+    sparing_nobody.filter = (hit_filter){flight->filter.mask};
     for (int64_t tick = from; tick < to && (double)tick <= end; tick++) {
         encounter in_tick = flight_between(flight, (double)tick, fmin((double)tick + 1, end));
         for (size_t i = 0; i < world->present.count; i++) {
+            if (i == flight->elders) in_tick.flight = &sparing_nobody;
             oracle_motion motion = oracle_motion_in_flight(world, i, tick);
             if (motion.entity) weigh_entity(&found, in_tick, motion, tick);
         }

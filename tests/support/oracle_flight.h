@@ -9,6 +9,7 @@ typedef struct oracle_flight {
     double departure, arrival; // fractional ticks
     double radius;
     hit_filter filter;
+    size_t elders; // the world's first entities, which the filter's ids name: an id that is used again is a new entity
 } oracle_flight;
 
 // Where it is at a fractional tick.

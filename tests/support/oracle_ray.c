@@ -108,6 +108,26 @@ static oracle_window window_of_piece(const trial *self, const oracle_piece *piec
                            self->slides == ORACLE_NO ? 0 : ORACLE_SKIN);
 }
 
+static bool is_over_cap(const oracle_piece *slab, const hit_ray *ray, double along) {
+    double height = ahead(ray->origin, ray->direction, along).y;
+    return height > slab->shape.prism.top || height < slab->shape.prism.bottom;
+}
+
+// A prism's cap is one surface in all its slabs: a sliding ball that sinks into one hits where it first touches any.
+static void join_caps(trial *self) {
+    for (size_t i = 0; i < oracle_piece_count(self->scene); i++) {
+        const oracle_piece *sunk = oracle_piece_at(self->scene, i);
+        double entry = self->windows[i].earliest;
+        if (!sunk->is_slab || isinf(entry) || !is_over_cap(sunk, self->ray, entry)) continue;
+        for (size_t other = 0; other < oracle_piece_count(self->scene); other++) {
+            const oracle_piece *slab = oracle_piece_at(self->scene, other);
+            if (slab->collider != sunk->collider) continue;
+            double touch = window_of_entry(slab, self->ray, 0, 0).earliest;
+            if (touch < entry && is_over_cap(slab, self->ray, touch)) self->windows[other].earliest = touch;
+        }
+    }
+}
+
 static bool fits_piece(const trial *self, const oracle_piece *piece, const hit_contact *hit) {
     const hit_ray *ray = self->ray;
     hit_vec3 center = ahead(ray->origin, ray->direction, hit->distance);
@@ -178,6 +198,7 @@ oracle_fault oracle_judge_ray(const oracle_scene *scene, const hit_ray *ray, con
         const oracle_piece *piece = oracle_piece_at(scene, i);
         self.windows[i] = oracle_counts(piece, filter) ? window_of_piece(&self, piece) : NEVER;
     }
+    if (self.slides == ORACLE_YES) join_caps(&self);
     oracle_fault fault = judge_order(hits);
     for (size_t i = 0; i < hits.count && !*fault.text; i++) fault = judge_hit(&self, &hits.items[i]);
     if (!*fault.text) fault = judge_omissions(&self, all, hits);

@@ -159,7 +159,8 @@ static void launch(range *self) {
 
     tracked *one = &self->flights[self->count++];
     hit_filter filter = {def.mask, def.ignore, def.ignore_count, {def.shooter}};
-    *one = (tracked){.flight = {def.path, departure, departure + def.duration * STAGE_TICK_RATE, def.radius, filter},
+    double arrival = departure + def.duration * STAGE_TICK_RATE;
+    *one = (tracked){.flight = {def.path, departure, arrival, def.radius, filter, on->oracle.present.count},
                      .target = near,
                      .life = on->oracle.present.entities[near].life,
                      .locked = def.target != 0};
