@@ -3,6 +3,7 @@
 #include "net/casters.h"
 #include "net/clock.h"
 #include "net/drain.h"
+#include "net/heap.h"
 #include "net/http.h"
 #include "net/loader.h"
 #include "net/recordings.h"
@@ -23,6 +24,7 @@ typedef struct service {
     hit_credentials credentials;
     hit_metrics metrics;
     hit_drain drain;
+    hit_heap heap;
     hit_agones agones;
 } service;
 
@@ -123,6 +125,7 @@ static void print_ready_line(const service *self) {
 
 static void shut_down(service *self, bool has_served) {
     hit_drain_stop(&self->drain);
+    hit_heap_stop(&self->heap);
     hit_agones_stop(&self->agones);
     hit_credentials_stop(&self->credentials);
     hit_loader_stop(&self->loader);
@@ -161,6 +164,7 @@ bool hit_service_run(const hit_options *options, hit_inputs *inputs, hit_signals
                    start_transports(self, options, error);
     if (started) {
         print_ready_line(self);
+        hit_heap_start(&self->heap, &self->hub);
         if (options->agones_port != HIT_NO_PORT)
             hit_agones_start(&self->agones, &self->hub, options->agones_port, options->allocation_timeout);
         uv_run(&self->loop, UV_RUN_DEFAULT);

@@ -159,3 +159,17 @@ def test_a_connected_player_costs_under_128_kib(plain):
     host.step(30)
     assert len(players[0].take("snapshot")[-1]["entities"]) == 128
     assert (plain.memory() - before) / 128 < 128 << 10
+
+
+def test_ended_worlds_give_their_memory_back_though_newer_ones_live(plain):
+    host = plain.connect("host", events=False)
+    before, names = plain.memory(), []
+    for _ in range(40):
+        names.append(host.world())
+        repeat(host, 100, "entity.spawn", world=names[-1], position=X, hitboxes=BALL)
+        host.call("world.step", world=names[-1], ticks=60)
+    taken = plain.memory() - before
+    assert taken > 8 * MIB
+    for name in names[:-1]:
+        host.call("world.destroy", world=name)
+    eventually(lambda: plain.memory() - before < taken / 4)
