@@ -141,7 +141,8 @@ hit_entry hit_solid_entry(const hit_shape *solid, const hit_line *line, double r
     return MISS;
 }
 
-HIT_SELDOM static hit_entry triangle_edges_entry(const hit_triangle *triangle, double radius, const hit_line *line) {
+HIT_SELDOM HIT_FLATTEN static hit_entry triangle_edges_entry(const hit_triangle *triangle, double radius,
+                                                             const hit_line *line) {
     return earlier(capsule_entry(triangle->a, triangle->b, radius, line),
                    earlier(capsule_entry(triangle->b, triangle->c, radius, line),
                            capsule_entry(triangle->c, triangle->a, radius, line)));
@@ -155,7 +156,7 @@ hit_entry hit_triangle_entry(const hit_triangle *triangle, const hit_line *line,
     return verdict == HIT_PASSED_BY ? MISS : entry;
 }
 
-hit_entry hit_triangle_ball_entry(const hit_triangle *triangle, const hit_line *line, double radius) {
+HIT_FLATTEN hit_entry hit_triangle_ball_entry(const hit_triangle *triangle, const hit_line *line, double radius) {
     hit_vec3 normal = hit_triangle_normal(triangle);
     hit_vec3 facing = hit_scale(normal, -copysign(1 / hit_length(normal), hit_dot(normal, line->direction)));
     double height = hit_dot(hit_sub(line->origin, triangle->a), facing), approach = -hit_dot(facing, line->direction);
