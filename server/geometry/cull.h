@@ -11,7 +11,8 @@ typedef struct hit_course {
     hit_quad from, direction;
     hit_quad inverse; // one over the direction, and finite
     hit_quad half;
-    float error; // the most that float32 moves a point of this grid, or of the box
+    float error;  // the most that float32 moves a point of this grid, or of the box
+    bool is_ball; // only the ball inside the box counts
 } hit_course;
 
 // A course as the box filter sees it: on each axis, when it enters and leaves a slab is linear in the slab's face.
@@ -131,13 +132,19 @@ static inline void hit_triangle_filter_limit(hit_triangle_filter *filter, float 
     filter->high_w = w_max(from, to) + w_splat(filter->half_w);
 }
 
+// Half the course's width along an axis, once that is sheared along `w`.
+static inline float hit_sheared_half(const hit_course *course, size_t axis, size_t w, float shear) {
+    float own = course->half[axis], added = fabsf(shear) * course->half[w];
+    return (course->is_ball ? sqrtf(own * own + added * added) : own + added) + course->error;
+}
+
 // Give it a limit before use.
 static inline void hit_triangle_filter_start(hit_triangle_filter *filter, const hit_course *course) {
     hit_quad speed = q_abs(course->direction);
     size_t w = (size_t)__builtin_ctz(q_bits(speed == q_greatest(speed))), u = w == 0, v = 2 - (w == 2);
     hit_quad shear = -course->direction * course->inverse[w];
     hit_quad center = course->from + shear * course->from[w];
-    hit_quad half = course->half + q_abs(shear) * course->half[w] + course->error;
+    float half_u = hit_sheared_half(course, u, w, shear[u]), half_v = hit_sheared_half(course, v, w, shear[v]);
     filter->u = u;
     filter->v = v;
     filter->w = w;
@@ -145,8 +152,8 @@ static inline void hit_triangle_filter_start(hit_triangle_filter *filter, const 
     filter->shear_v = w_splat(shear[v]);
     filter->center_u = w_splat(center[u]);
     filter->center_v = w_splat(center[v]);
-    filter->half_u = w_splat(half[u]);
-    filter->half_v = w_splat(half[v]);
+    filter->half_u = w_splat(half_u);
+    filter->half_v = w_splat(half_v);
     filter->slack = w_splat(12 * course->error);
     filter->from_w = course->from[w];
     filter->speed_w = course->direction[w];

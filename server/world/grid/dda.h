@@ -50,6 +50,7 @@ HIT_INLINE bool hit_passage_through(const hit_grid *grid, const hit_probe *probe
     float own_error = HIT_WALK_ERROR * q_greatest(half)[0];
     course->half = is_ray ? q_splat(0) : half + own_error;
     course->error = is_ray ? grid->error : grid->error + own_error;
+    course->is_ball = !is_ray && probe->is_ball;
     course->direction = q_of(probe->line.direction);
     course->inverse = 1 / q_signed(q_max(q_abs(course->direction), q_splat((float)HIT_LEAST_SPEED)), course->direction);
     hit_quad exit = grid->center + q_signed(extent + course->error, course->inverse);

@@ -11,7 +11,12 @@ typedef struct hit_probe {
     hit_line line;
     hit_vec3 half;
     double reach; // a visit may shorten it, or end the walk by making it negative
+    bool is_ball; // only the ball inside the box counts, so fewer triangles are near it
 } hit_probe;
+
+static inline hit_probe hit_ball_probe(hit_line line, double radius, double reach) {
+    return (hit_probe){line, hit_splat(radius), reach, true};
+}
 
 // Called for everything that the probe may touch, roughly nearest first, and perhaps more than once.
 typedef void hit_visit(hit_probe *probe, uint32_t id);

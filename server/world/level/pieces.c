@@ -41,11 +41,11 @@ HIT_SELDOM static void search_instance(hit_search *search, const hit_shape *shap
     hit_vec3 half = search->probe.half;
     if (instance->scale < SMALL_SCALE) half = hit_add(half, hit_splat(3 * HIT_ON_SURFACE));
     hit_quat turn = instance->pose.rotation;
-    if (hit_largest(half) > 0)
+    if (hit_largest(half) > 0 && !search->probe.is_ball)
         half =
             hit_bounds_rotate(hit_bounds_around(hit_splat(0), half), (hit_quat){turn.x, turn.y, turn.z, -turn.w}).high;
     instance_walk walk = {{hit_instance_line(instance, &search->probe.line), hit_scale(half, 1 / instance->scale),
-                           search->probe.reach / instance->scale},
+                           search->probe.reach / instance->scale, search->probe.is_ball},
                           search,
                           instance};
     search->scene->simd->walk_triangles(&shared->level->triangle_grid, &walk.probe, visit_shared_face);
@@ -104,7 +104,7 @@ bool hit_cast_pieces(const hit_simd *simd, const hit_cast *cast, double within, 
                      hit_touch *touch) {
     hit_scene scene = {.simd = simd};
     cast_search self = {
-        {{cast->line, hit_splat(cast->radius), within}, &scene, NULL, cast_at_solid, cast_at_triangle}, cast, touch};
+        {hit_ball_probe(cast->line, cast->radius, within), &scene, NULL, cast_at_solid, cast_at_triangle}, cast, touch};
     hit_search_shape(&self.search, shape);
     return self.found;
 }

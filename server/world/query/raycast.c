@@ -68,7 +68,7 @@ static void try_entity(hit_search *search, hit_motion motion) {
 static inline void start(ray_search *ray, const hit_scene *scene, const hit_cast *cast, const hit_filter *filter,
                          hit_arena *scratch) {
     ray->search = (hit_search){
-        {cast->line, hit_splat(cast->radius), cast->reach}, scene, filter, try_solid, try_triangle, try_entity};
+        hit_ball_probe(cast->line, cast->radius, cast->reach), scene, filter, try_solid, try_triangle, try_entity};
     ray->cast = *cast;
     ray->scratch = scratch;
     ray->found = NULL;

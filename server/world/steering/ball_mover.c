@@ -198,7 +198,7 @@ static void note_ahead(scan *self, hit_obstacle *obstacle) {
 static bool cast_ball(const hit_ball_mover *mover, hit_vec3 direction, double reach, double pace,
                       hit_obstacle *obstacle) {
     feeler feel = {{.mover = mover, .meet = note_ahead}, pace, obstacle};
-    run_scan(&feel.scan, (hit_probe){{mover->center, direction}, hit_splat(mover->radius), reach});
+    run_scan(&feel.scan, hit_ball_probe((hit_line){mover->center, direction}, mover->radius, reach));
     return feel.found;
 }
 
