@@ -129,15 +129,16 @@ static void write_layers(hit_buffer *out, const hit_field *field, const void *va
 
 static bool read_choice(hit_reader *reader, const hit_field *field, void *value) {
     hit_value found = hit_reader_next(reader);
-    for (int i = 0; found.kind == HIT_VALUE_STRING && field->choices[i]; i++) {
-        if (strlen(field->choices[i]) != found.size || memcmp(field->choices[i], found.bytes, found.size) != 0)
-            continue;
+    for (int i = 0; field->choices[i]; i++) {
+        if (field->excluded >> i & 1 || !hit_value_is(found, field->choices[i])) continue;
         *(int *)value = i;
         return true;
     }
     char choices[HIT_ERROR_TEXT_SIZE] = "";
     for (size_t i = 0, size = 0; field->choices[i] && size < sizeof choices; i++) {
-        size += (size_t)snprintf(choices + size, sizeof choices - size, "%s\"%s\"", i ? ", " : "", field->choices[i]);
+        if (field->excluded >> i & 1) continue;
+        size +=
+            (size_t)snprintf(choices + size, sizeof choices - size, "%s\"%s\"", size ? ", " : "", field->choices[i]);
     }
     return hit_fail(reader->error, HIT_INVALID, ": must be one of %s", choices);
 }

@@ -95,9 +95,9 @@ bool hit_read_record(hit_reader *reader, const hit_table *table, void *record) {
 
 // Completes an error's path, at the outermost map.
 static bool fail_at_root(hit_error *error, const hit_table *table) {
-    hit_error inner = *error;
-    if (inner.text[0] == '.') return hit_fail(error, inner.code, "%s", inner.text + 1);
-    return hit_fail_within(error, "%s", table->name ? table->name : "fields");
+    if (error->text[0] != '.') return hit_fail_within(error, "%s", table->name ? table->name : "fields");
+    memmove(error->text, error->text + 1, strlen(error->text));
+    return false;
 }
 
 bool hit_read_fields_with(hit_reader *reader, const hit_table *table, void *record, const hit_field *extra,
@@ -183,8 +183,10 @@ bool hit_read_count(hit_reader *reader, hit_range range, size_t *count) {
 
 void *hit_read_room(hit_reader *reader, size_t count, size_t item_size) {
     void *room = hit_arena_take(reader->arena, count, item_size);
-    if (!room) hit_fail(reader->error, HIT_FULL, ": there is no memory for it");
-    return room;
+    if (room) return room;
+    hit_fail(reader->error, HIT_FULL, ": there is no memory for it");
+    reader->error->is_no_memory = true;
+    return NULL;
 }
 
 static char *take_items(hit_reader *reader, const hit_field *field, size_t count) {

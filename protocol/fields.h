@@ -41,6 +41,7 @@ struct hit_field {
     unsigned kinds; // if not 0, it belongs only where the table's first field, a choice, has the bit of one of these
     size_t given;   // from HIT_GIVEN, where zero means something: a bool that says whether the field is there
     const char *const *choices; // of a choice; ends with NULL
+    unsigned excluded;          // a bit for each of those that this field does not take
     const hit_table *table;     // of a record; or for the reference, of what the value holds
     const hit_field *item;      // of a list or dictionary; has no name
     const char *doc;

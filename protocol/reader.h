@@ -59,6 +59,10 @@ static inline bool hit_reader_at_bin(const hit_reader *reader) {
 // Passes one value with all that it holds. False if it is broken.
 bool hit_reader_skip(hit_reader *reader);
 
+static inline bool hit_value_is(hit_value value, const char *text) {
+    return value.kind == HIT_VALUE_STRING && value.size == strlen(text) && memcmp(value.bytes, text, value.size) == 0;
+}
+
 // The value as a number, or NaN if it is none.
 static inline double hit_value_number(hit_value value) {
     if (value.kind == HIT_VALUE_REAL) return value.real;

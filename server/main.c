@@ -28,12 +28,11 @@ static void set_open_file_limit(void) {
 }
 
 static bool run(const hit_options *options, hit_inputs *inputs, hit_error *error) {
-    hit_input_paths paths = {options->level, options->levels, options->rules, options->secret_file};
+    hit_settings settings = options->settings;
     hit_signals signals;
-    if (!hit_inputs_read(&paths, inputs, error) || !hit_signals_take(&signals, error)) return false;
-    if (hit_inputs_import(&paths, &(hit_importer){options->level_timeout, options->level_memory, signals.stop}, inputs,
-                          error))
-        return hit_service_run(options, inputs, signals, error);
+    if (!hit_inputs_read(&settings, inputs, error) || !hit_signals_take(&signals, error)) return false;
+    settings.importer.cancel = signals.stop;
+    if (hit_inputs_import(&settings, inputs, error)) return hit_service_run(options, inputs, signals, error);
     return poll(&(struct pollfd){signals.stop, POLLIN}, 1, 0) == 1; // being stopped while importing is no failure
 }
 

@@ -12,6 +12,7 @@ bool hit_fail(hit_error *error, int code, const char *format, ...) {
     va_end(arguments);
     hit_make_printable(error->text);
     error->code = code;
+    error->is_no_memory = false;
     return false;
 }
 
@@ -22,5 +23,7 @@ bool hit_fail_within(hit_error *error, const char *format, ...) {
     vsnprintf(outer, sizeof outer, format, arguments);
     va_end(arguments);
     hit_error inner = *error;
-    return hit_fail(error, inner.code, "%s%s", outer, inner.text);
+    hit_fail(error, inner.code, "%s%s", outer, inner.text);
+    error->is_no_memory = inner.is_no_memory;
+    return false;
 }

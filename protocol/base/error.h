@@ -21,6 +21,7 @@ enum { HIT_ERROR_TEXT_SIZE = 508 };
 typedef struct hit_error {
     int code;                       // 0 while nothing has failed
     char text[HIT_ERROR_TEXT_SIZE]; // "subject: what is wrong"; always valid UTF-8 with no control characters
+    bool is_no_memory;
 } hit_error;
 
 // Fills in `error` and returns false, so that a check reads `return hit_fail(error, HIT_INVALID, "radius: ...")`.
@@ -34,5 +35,6 @@ HIT_FAILS_WITH_FORMAT(2) bool hit_fail_within(hit_error *error, const char *form
 
 static inline bool hit_fail_no_memory(hit_error *error) {
     hit_fail(error, HIT_FULL, HIT_NO_MEMORY);
+    error->is_no_memory = true;
     return false;
 }

@@ -77,6 +77,18 @@ bool hit_flag_set(hit_flag *flag, const char *source, const char *text, hit_erro
     return !flag->argument || flag->read(flag, text, error) || hit_fail_within(error, "%s: ", source);
 }
 
+const hit_flag *hit_flag_named(const hit_flag *flags, const char *name) {
+    while (flags->name && strcmp(flags->name, name) != 0) flags++;
+    assert(flags->name);
+    return flags;
+}
+
+bool hit_flag_needs(const hit_flag *flags, const char *name, const char *dashes, const char *needed, hit_error *error) {
+    const char *source = hit_flag_named(flags, name)->source;
+    return !*source || *hit_flag_named(flags, needed)->source ||
+           hit_fail(error, HIT_INVALID, "%s: needs %s%s", source, dashes, needed);
+}
+
 static void print_flag(const hit_flag *flag) {
     int width = flag->letter ? printf("  -%c, ", flag->letter) : printf("  ");
     width += printf("--%s %s", flag->name, flag->argument ? flag->argument : "");

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-enum { HIT_EXIT_USAGE = 2, HIT_MAX_FLAGS = 64 };
+enum { HIT_EXIT_USAGE = 2, HIT_EXIT_NO_MEMORY = 3, HIT_MAX_FLAGS = 64 };
 
 typedef struct hit_flag hit_flag;
 
@@ -40,3 +40,9 @@ bool hit_flags_read(const hit_program *program, int count, char **arguments, hit
 
 // Sets a flag from elsewhere, such as a variable. An error starts with `source`.
 bool hit_flag_set(hit_flag *flag, const char *source, const char *text, hit_error *error);
+
+// The table must have it.
+const hit_flag *hit_flag_named(const hit_flag *flags, const char *name);
+
+// Fails if the flag `name` was set, and `needed` was not. `dashes` go before the latter in the error.
+bool hit_flag_needs(const hit_flag *flags, const char *name, const char *dashes, const char *needed, hit_error *error);

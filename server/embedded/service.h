@@ -1,17 +1,16 @@
 // One embedded server, with what net/ gives a server that listens. All its work is done on the calling thread.
 #pragma once
 
-#include "embedded/recordings.h"
 #include "embedded/settings.h"
+#include "system/recordings.h"
 
 #include <stdio.h>
 
 typedef struct hit_local_service {
     hit_server *server;
-    hit_server_host host;
     hit_local_settings settings;
     hit_level_job *loads; // that wait to be run
-    hit_local_recordings recordings;
+    hit_recordings recordings;
     double flush_due; // for the recordings; infinite if there are none
     FILE *log;        // or NULL
 } hit_local_service;

@@ -6,6 +6,7 @@
 #include "levels/import.h"
 #include "levels/models/model_file.h"
 #include "levels/models/model_report.h"
+#include "levels/sandbox.h"
 #include "levels/summary.h"
 #include "levels/warnings.h"
 
@@ -53,6 +54,7 @@ typedef struct request {
     bool reports, is_model, is_level;
     hit_import_options options;
     hit_buffer solid, layers; // the items of the options' lists
+    hit_buffer hidden;        // of paths
     hit_arena arena;
 } request;
 
@@ -74,6 +76,12 @@ static bool read_solid(const hit_flag *flag, const char *text, hit_error *error)
     hit_buffer_append(&asked->solid, &text, sizeof text);
     asked->options.solid = (hit_list){asked->solid.bytes, HIT_COUNT(const char *, asked->solid)};
     return !asked->solid.failed || hit_fail_no_memory(error);
+}
+
+static bool read_hidden(const hit_flag *flag, const char *text, hit_error *error) {
+    hit_buffer *hidden = flag->value;
+    hit_buffer_append(hidden, &text, sizeof text);
+    return !hidden->failed || hit_fail_no_memory(error);
 }
 
 static bool read_pattern(const hit_flag *flag, const char *text, hit_error *error) {
@@ -107,6 +115,8 @@ static bool read_flags(int count, char **words, request *asked, hit_error *error
          &asked->is_model},
         {"level", NULL, "read it as a level even then", &asked->is_level},
         {"report", NULL, "with pack: first write the warnings and the files that were read", &asked->reports},
+        {"hide", "FILE", "keep the level from reading this, and write only to standard output; may be repeated",
+         &asked->hidden, read_hidden},
         {0},
     };
     return hit_flags_read(&(hit_program){"hitd-level", usage, flags}, count, words, error);
@@ -133,6 +143,7 @@ static bool read_operands(char **words, request *asked, hit_error *error) {
     if (*words) return hit_fail(error, HIT_INVALID, "%s: one level at a time", *words);
     if (asked->output && strcmp(asked->output, "-") == 0) asked->output = NULL;
     if (!asked->output) return true;
+    if (asked->hidden.size > 0) return hit_fail(error, HIT_INVALID, "--hide: cannot go with an output file");
     if (is_same_file(asked->input, asked->output))
         return hit_fail(error, HIT_INVALID, "%s: is the level itself, so it is not overwritten", asked->output);
     return !hit_is_editor_file(asked->output) ||
@@ -165,6 +176,8 @@ static bool save(request *asked, hit_builder *builder) {
 
 // A level that is refused leaves the output as it was.
 static bool run(request *asked, hit_error *error) {
+    size_t hidden = HIT_COUNT(const char *, asked->hidden);
+    if (hidden > 0 && !hit_sandbox_enter((const char *const *)asked->hidden.bytes, hidden, error)) return false;
     hit_builder builder = {asked->input, asked->options, error, isatty(STDERR_FILENO) ? show_progress : NULL};
     hit_model_def model;
     if (asked->is_model || (!asked->is_level && asked->command->detects_models && hit_is_model_file(asked->input)))
@@ -183,11 +196,13 @@ int main(int count, char **words) {
     int status = HIT_EXIT_USAGE;
     if (read_flags(count, words, &asked, &error) && read_operands(words, &asked, &error))
         status = run(&asked, &error) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (status == EXIT_FAILURE && asked.reports && error.is_no_memory) status = HIT_EXIT_NO_MEMORY;
 
     bool needs_hint = status == HIT_EXIT_USAGE && !strstr(error.text, "--help");
     if (status != EXIT_SUCCESS) fprintf(stderr, "hitd-level: %s%s\n", error.text, needs_hint ? "; see --help" : "");
     hit_buffer_free(&asked.solid);
     hit_buffer_free(&asked.layers);
+    hit_buffer_free(&asked.hidden);
     hit_arena_free(&asked.arena);
     return status;
 }

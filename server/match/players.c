@@ -212,6 +212,7 @@ void hit_player_respawn(hit_match *match, hit_player *player, const hit_vec3 *po
     hit_entity_set_dead(match->world, player->slot, true);
     hit_vec3 spawn = position ? *position : pick_spawn(match);
     hit_health_set(match, player->slot, match->rules->player.health);
+    player->motion.allowance.push_count = 0;
     hit_player_place(match, player, spawn, NULL);
 }
 

@@ -4,17 +4,14 @@
 #include "net/workers/cores.h"
 #include "net/workers/ray_workers.h"
 #include "net/workers/world_threads.h"
-#include "world/grid/simd_flag.h"
 
-#include <assert.h>
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LAST_PORT = 65535, LONGEST_TIMEOUT = 3600, LONGEST_WAIT = 7 * 86400 };
-enum { LEAST_IMPORT_MIB = 128, MOST_IMPORT_MIB = 1 << 20 };
+enum { LAST_PORT = 65535 };
 
 static const char usage[] = "usage: hitd [FLAGS]\n\nAn authoritative hit-detection server for multiplayer games.\n";
 
@@ -61,32 +58,19 @@ static bool read_agones_port(hit_options *options, hit_error *error) {
     return !text || !*text || hit_flag_set(&port, port.name, text, error);
 }
 
-static const hit_flag *flag_named(const hit_flag *flags, const char *name) {
-    while (flags->name && strcmp(flags->name, name) != 0) flags++;
-    assert(flags->name);
-    return flags;
-}
-
-static bool check_needs(const hit_flag *flags, const char *name, const char *needed, hit_error *error) {
-    const char *source = flag_named(flags, name)->source;
-    return !*source || *flag_named(flags, needed)->source ||
-           hit_fail(error, HIT_INVALID, "%s: needs --%s", source, needed);
-}
-
 static bool check_exposure(const hit_options *options, const hit_flag *bind, hit_error *error) {
-    return options->secret_file || hit_address_is_loopback(bind->value) ||
+    return options->settings.secret_file || hit_address_is_loopback(bind->value) ||
            hit_fail(error, HIT_INVALID,
                     "%s: without --secret-file anyone may claim any role, so the address must be loopback",
                     bind->source);
 }
 
 static bool check_together(const hit_options *options, const hit_flag *flags, hit_error *error) {
-    return check_needs(flags, "tls-cert", "tls-key", error) && check_needs(flags, "tls-key", "tls-cert", error) &&
-           check_needs(flags, "record-quota", "record", error) &&
-           check_needs(flags, "audience", "secret-file", error) &&
-           check_needs(flags, "metrics-bind", "metrics-port", error) &&
-           check_exposure(options, flag_named(flags, "bind"), error) &&
-           check_exposure(options, flag_named(flags, "metrics-bind"), error);
+    return hit_flag_needs(flags, "tls-cert", "--", "tls-key", error) &&
+           hit_flag_needs(flags, "tls-key", "--", "tls-cert", error) &&
+           hit_flag_needs(flags, "metrics-bind", "--", "metrics-port", error) &&
+           check_exposure(options, hit_flag_named(flags, "bind"), error) &&
+           check_exposure(options, hit_flag_named(flags, "metrics-bind"), error);
 }
 
 bool hit_options_parse(int count, char **arguments, hit_options *options, hit_error *error) {
@@ -102,22 +86,9 @@ bool hit_options_parse(int count, char **arguments, hit_options *options, hit_er
         {"metrics-port", "N", "port for /metrics, which then leaves the HTTP port", &options->metrics_port,
          hit_flag_int, NULL, 0, LAST_PORT},
         {"metrics-bind", "ADDR", "address for that port", &options->metrics_bind, read_address, "127.0.0.1"},
-        {"level", "FILE", "level of the world \"default\", in place of the built-in arena", &options->level,
-         hit_flag_nonempty},
-        {"levels", "DIR", "folder of the levels and models that hosts and rules may name", &options->levels,
-         hit_flag_folder},
-        {"level-timeout", "SECONDS", "time allowed for importing one level", &options->level_timeout, hit_flag_int,
-         "60", 1, LONGEST_TIMEOUT},
-        {"level-memory", "MIB", "address space allowed for importing one level", &options->level_memory, hit_flag_int,
-         "4096", LEAST_IMPORT_MIB, MOST_IMPORT_MIB},
-        {"level-keep", "SECONDS", "how long a level from --levels stays loaded after its last world",
-         &options->level_keep, hit_flag_int, "600", 0, LONGEST_WAIT},
-        {"rules", "FILE", "rules for players and weapons, as JSON", &options->rules, hit_flag_nonempty},
-        {"secret-file", "FILE", "secret of 32 bytes or more; clients then need a token", &options->secret_file,
-         hit_flag_nonempty},
+        HIT_SETTINGS_FLAGS(&options->settings),
         {"secret-overlap", "SECONDS", "life of the previous secret after SIGHUP", &options->secret_overlap,
-         hit_flag_int, "3600", 0, LONGEST_WAIT},
-        {"audience", "NAME", "what a token's aud must name", &options->audience, hit_flag_nonempty},
+         hit_flag_int, "3600", 0, HIT_LONGEST_WAIT},
         {"plaintext-from", "RANGES", "who may send any token unencrypted", &options->plaintext_from, read_networks,
          "private"},
         {"internal", "RANGES", "who may read /metrics, and has no --address-limit", &options->internal, read_networks,
@@ -127,24 +98,20 @@ bool hit_options_parse(int count, char **arguments, hit_options *options, hit_er
         {"tls-cert", "FILE", "certificate chain (PEM), for the HTTP port and for TCP", &options->tls_cert,
          hit_flag_nonempty},
         {"tls-key", "FILE", "its private key (PEM)", &options->tls_key, hit_flag_nonempty},
-        {"record", "DIR", "folder in which to record each world, for hitd-replay", &options->record, hit_flag_nonempty},
-        {"record-limit", "SIZE", "most bytes in one file of a recording; may end in K, M, G or T",
-         &options->record_limit, hit_flag_size, "1G"},
-        {"record-quota", "SIZE", "most bytes in that folder; the oldest recordings are deleted", &options->record_quota,
-         hit_flag_size},
         {"log-format", "NAME", "text or json", &options->log_format, read_log_format, "text"},
         {"drain", "SECONDS", "time that running worlds get to end after SIGTERM", &options->drain, hit_flag_int, "0", 0,
-         LONGEST_WAIT},
+         HIT_LONGEST_WAIT},
         {"allocation-timeout", "SECONDS", "under Agones, the wait for a world", &options->allocation_timeout,
-         hit_flag_int, "120", 1, LONGEST_TIMEOUT},
+         hit_flag_int, "120", 1, HIT_LONGEST_TIMEOUT},
         {"threads", "N", "threads for worlds (the cores that it may use)", &options->threads, hit_flag_int, NULL, 1,
          HIT_MAX_WORLD_THREADS},
         {"batch-threads", "N", "threads for large batches of rays; 0 uses the world's own", &options->batch_threads,
          hit_flag_int, "2", 0, HIT_MAX_RAY_WORKERS},
-        hit_simd_flag(&options->simd),
         {0},
     };
     if (!hit_flags_read(&(hit_program){"hitd", usage, flags, print_more_help}, count, arguments, error)) return false;
     if (*arguments) return hit_fail(error, HIT_INVALID, "%s: is not a flag; see --help", *arguments);
-    return read_variables(flags, error) && read_agones_port(options, error) && check_together(options, flags, error);
+    if (!read_variables(flags, error) || !read_agones_port(options, error)) return false;
+    options->settings.importer.hidden[HIT_HIDDEN_TLS_KEY] = options->tls_key;
+    return hit_settings_finish(&options->settings, flags, "--", error) && check_together(options, flags, error);
 }

@@ -4,27 +4,22 @@
 #include "base/error.h"
 #include "net/address.h"
 #include "net/ops/log.h"
-#include "world/grid/simd.h"
-
-#include <stdint.h>
+#include "system/settings.h"
 
 enum { HIT_NO_PORT = -1 };
 
-// A file or folder that was not given is NULL.
+// A file that was not given is NULL.
 typedef struct hit_options {
+    hit_settings settings;
     hit_address bind, metrics_bind;
     int tcp_port, udp_port, http_port;
     int metrics_port, agones_port; // or HIT_NO_PORT
-    const char *level, *levels, *rules, *secret_file, *tls_cert, *tls_key;
-    const char *record, *audience;
+    const char *tls_cert, *tls_key;
     hit_networks plaintext_from, internal;
     int address_limit;
-    uint64_t record_limit, record_quota;                                      // bytes; the latter is 0 for none
-    int level_timeout, level_keep, secret_overlap, drain, allocation_timeout; // seconds
-    int level_memory;                                                         // MiB
+    int secret_overlap, drain, allocation_timeout; // seconds
     int threads, batch_threads;
     hit_log_format log_format;
-    const hit_simd *simd;
 } hit_options;
 
 // Borrows the arguments' text. An error names the flag or variable. --help and --version end the process.

@@ -3,14 +3,13 @@
 #include "net/http/http.h"
 #include "net/ops/drain.h"
 #include "net/ops/heap.h"
-#include "net/ops/recordings.h"
 #include "net/transport/encryption.h"
 #include "net/transport/tcp.h"
 #include "net/transport/udp.h"
 #include "net/workers/loader.h"
 #include "net/workers/ray_workers.h"
+#include "net/workers/record_writer.h"
 #include "net/workers/world_threads.h"
-#include "system/clock.h"
 
 #include <stdlib.h>
 
@@ -20,7 +19,7 @@ typedef struct service {
     hit_loader loader;
     hit_ray_workers workers;
     hit_world_threads *threads;
-    hit_recordings *recordings; // or NULL
+    hit_record_writer *record_writer; // or NULL
     hit_tcp tcp;
     hit_udp udp;
     hit_http http, metrics_http;
@@ -44,45 +43,28 @@ static void wake(void *context, void *link) {
 
 static void log_line(void *context, const char *line) { hit_log_line(&((service *)context)->loop.log, "%s", line); }
 
-static double read_clock(void *context) {
-    (void)context;
-    return hit_now();
-}
-
 static hit_usage read_usage(void *context) {
     (void)context;
     return hit_process_usage();
 }
 
 static hit_tape *open_tape(void *context, const char *world) {
-    return hit_recordings_open(((service *)context)->recordings, world);
-}
-
-static bool start_recordings(service *self, const hit_options *options, hit_error *error) {
-    if (!options->record) return true;
-    self->recordings = hit_recordings_start(&self->uv, &self->loop.log, options, error);
-    return self->recordings != NULL;
+    return hit_record_writer_open(((service *)context)->record_writer, world);
 }
 
 static bool create_server(service *self, const hit_options *options, hit_inputs *inputs, hit_error *error) {
-    hit_server_def def = {
-        .host = {self, load_level, wake, log_line, read_clock, read_usage, self->recordings ? open_tape : NULL,
-                 options->batch_threads > 0 ? cast_rays : NULL, run_turn},
-        .simd = options->simd,
-        .unix_epoch = hit_unix_epoch(),
-        .level_keep = options->level_keep,
-        .level = &inputs->level,
-        .level_report = &inputs->level_report,
-        .level_name = options->level ? options->level : "the built-in arena",
-        .rules = options->rules ? &inputs->rules : NULL,
-        .rules_name = options->rules,
-        .model = &inputs->model,
-        .secret = options->secret_file ? &inputs->secret : NULL,
-        .audience = options->audience,
-    };
-    int status = uv_random(NULL, NULL, &def.seed, sizeof def.seed, 0, NULL);
-    if (status != 0) return hit_fail(error, HIT_FULL, "cannot get a random seed: %s", uv_strerror(status));
-    hit_server *server = hit_server_create(&def, hit_now(), error);
+    const hit_settings *settings = &options->settings;
+    hit_server_host host = {self,
+                            load_level,
+                            wake,
+                            log_line,
+                            .usage = read_usage,
+                            settings->record ? open_tape : NULL,
+                            options->batch_threads > 0 ? cast_rays : NULL,
+                            run_turn};
+    if (settings->record && !(self->record_writer = hit_record_writer_start(&self->uv, settings, &host, error)))
+        return hit_fail_within(error, "--record: ");
+    hit_server *server = hit_inputs_create_server(settings, inputs, host, error);
     hit_inputs_free(inputs);
     if (server) hit_loop_start(&self->loop, &self->uv, server);
     return server != NULL;
@@ -101,20 +83,20 @@ static bool start_http(service *self, const hit_options *options, hit_error *err
     bool has_metrics_port = options->metrics_port != HIT_NO_PORT;
     hit_http_def def = {
         hit_address_with_port(options->bind, options->http_port),
-        {HIT_SERVES_CLIENTS | (has_metrics_port ? 0 : HIT_SERVES_INTERNAL_METRICS), !options->secret_file,
+        {HIT_SERVES_CLIENTS | (has_metrics_port ? 0 : HIT_SERVES_INTERNAL_METRICS), !options->settings.secret_file,
          &self->metrics},
         options->tls_cert ? &self->credentials.identity : NULL,
     };
     if (!hit_http_start(&self->http, &self->loop, &def, error)) return hit_fail_within(error, "--http-port: ");
     if (!has_metrics_port) return true;
     def = (hit_http_def){hit_address_with_port(options->metrics_bind, options->metrics_port),
-                         {HIT_SERVES_METRICS, !options->secret_file, &self->metrics}};
+                         {HIT_SERVES_METRICS, !options->settings.secret_file, &self->metrics}};
     return hit_http_start(&self->metrics_http, &self->loop, &def, error) || hit_fail_within(error, "--metrics-port: ");
 }
 
 static bool start_transports(service *self, const hit_options *options, hit_error *error) {
     self->loop.admission = (hit_admission){options->plaintext_from, options->internal, (size_t)options->address_limit};
-    if (options->secret_file || options->tls_cert) {
+    if (options->settings.secret_file || options->tls_cert) {
         self->loop.tls = hit_encryption_context(options->tls_cert ? &self->credentials.identity : NULL);
         if (!self->loop.tls) return hit_fail(error, HIT_FULL, "OpenSSL could not start");
     }
@@ -148,7 +130,7 @@ static void shut_down(service *self, bool has_served) {
     hit_udp_stop(&self->udp);
     hit_http_stop(&self->http);
     hit_http_stop(&self->metrics_http);
-    hit_recordings_stop(self->recordings);
+    hit_record_writer_stop(self->record_writer);
     hit_loop_stop(&self->loop);
     hit_world_threads_stop(self->threads);
     uv_run(&self->uv, UV_RUN_DEFAULT); // until the handles have closed and the loads and batches have ended
@@ -159,7 +141,7 @@ static void shut_down(service *self, bool has_served) {
     hit_credentials_finish(&self->credentials);
     hit_loader_finish(&self->loader);
     if (self->loop.server) hit_server_destroy(self->loop.server);
-    hit_recordings_finish(self->recordings, has_served);
+    hit_record_writer_finish(self->record_writer, has_served);
     hit_log_flush(&self->loop.log);
     uv_loop_close(&self->uv);
 }
@@ -174,11 +156,11 @@ bool hit_service_run(const hit_options *options, hit_inputs *inputs, hit_signals
     }
     self->loop.log.format = options->log_format;
     bool started = hit_ray_workers_start(&self->workers, &self->loop, options->batch_threads, error) &&
-                   start_recordings(self, options, error) && create_server(self, options, inputs, error) &&
+                   create_server(self, options, inputs, error) &&
                    (self->threads = hit_world_threads_start(&self->loop, options->threads, error)) &&
                    hit_drain_start(&self->drain, &self->loop, &self->agones, options->drain, signals.stop, error) &&
                    hit_credentials_start(&self->credentials, &self->loop, options, signals.reload, error) &&
-                   hit_loader_start(&self->loader, &self->loop, options, error) &&
+                   hit_loader_start(&self->loader, &self->loop, &options->settings, error) &&
                    start_transports(self, options, error) && start_agones(self, options, error);
     if (started) {
         print_ready_line(self);

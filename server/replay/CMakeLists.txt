@@ -4,5 +4,5 @@ hit_layer(replay ${sources})
 target_link_libraries(hit_replay PUBLIC hit_api)
 
 add_executable(hitd-replay main.c)
-target_link_libraries(hitd-replay PRIVATE hit_replay)
+target_link_libraries(hitd-replay PRIVATE hit_replay hit_system)
 install(TARGETS hitd-replay)

@@ -5,7 +5,7 @@
 #include "replay/parts.h"
 #include "replay/record_reader.h"
 #include "replay/shot_list.h"
-#include "world/grid/simd_flag.h"
+#include "system/simd_flag.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -104,7 +104,7 @@ static void compare(replay *self, const hit_match *match) {
 static bool play_record(replay *self, hit_bytes record, hit_error *error) {
     if (self->is_refused || (self->differs && self->lists)) return hit_record_open(record, &self->latest, error);
     if (!hit_playback_play(self->playback, record, &self->latest, error)) {
-        self->is_refused = self->latest.is_refused && strstr(error->text, HIT_NO_MEMORY) == NULL;
+        self->is_refused = self->latest.is_refused && !error->is_no_memory;
         if (!self->is_refused) return false;
         hit_fail_within(error, "its world, which this release refuses: ");
         diverge(self, 0, error->text);

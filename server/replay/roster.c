@@ -77,12 +77,23 @@ static bool note_event(hit_roster *roster, const hit_stored_events *event, int64
     return true;
 }
 
+// A level's entities get a world's first ids.
+static bool note_level(hit_roster *roster, hit_reader level, int64_t tick) {
+    hit_reader entities = hit_stored_field(level, "entities");
+    hit_value list = hit_reader_next(&entities);
+    for (uint32_t i = 0; list.kind == HIT_VALUE_ARRAY && i < list.size; i++) {
+        if (!describe(roster, add(&roster->entities, HIT_FIRST_SERVER_ID + (int64_t)i, tick), entities)) return false;
+        hit_reader_skip(&entities);
+    }
+    return true;
+}
+
 bool hit_roster_note(hit_roster *roster, const hit_played *played, const hit_stored_call *call, uint32_t version,
                      int64_t tick) {
-    if (played->kind == HIT_INPUT_CLIENT) {
-        hit_reader input = {played->input.bytes, played->input.bytes + played->input.size};
+    hit_reader input = {played->input.bytes, played->input.bytes + played->input.size};
+    if (played->kind == HIT_INPUT_LEVEL) return note_level(roster, hit_stored_item(input, 2), tick);
+    if (played->kind == HIT_INPUT_CLIENT)
         return describe(roster, add(&roster->clients, played->client, tick), hit_stored_item(input, 3));
-    }
     hit_roster_entry *gone = played->kind == HIT_INPUT_GONE ? find(&roster->clients, played->client) : NULL;
     if (gone) tdelete(gone, &roster->clients, by_id);
     free(gone);

@@ -232,7 +232,8 @@ static const hit_field shared_fields[] = {
 
 static const hit_field hitbox_fields[] = {
     {FIELD(shape, choice), .choices = hit_shape_names, .required = true,
-     .doc = "In the entity's own space: a sphere, capsule or box, or an instance of any other."},
+     .excluded = 1 << HIT_PRISM | 1 << HIT_MESH | 1 << HIT_HULL | 1 << HIT_HEIGHTFIELD,
+     .doc = "In the entity's own space. For a prism, mesh or hull, use an instance of it."},
     SOLID_FIELDS,
     INSTANCE_FIELDS,
     {FIELD(name, text), .optional = true, .doc = "Comes back in hits as `hitbox_name`."},
@@ -261,12 +262,6 @@ static bool check_field(const shape_fields *fields, hit_error *error) {
     return true;
 }
 
-static bool check_hitbox(void *record, hit_error *error) {
-    int kind = ((const shape_fields *)record)->shape;
-    return kind <= HIT_BOX || kind == HIT_INSTANCE ||
-           hit_fail(error, HIT_INVALID, ".shape: must be a sphere, capsule, box or instance");
-}
-
 static bool check_collider(void *record, hit_error *error) {
     const shape_fields *fields = record;
     if (fields->shape == HIT_HEIGHTFIELD && fields->columns > 0) return check_field(fields, error);
@@ -281,7 +276,7 @@ static bool check_collider(void *record, hit_error *error) {
 
 static const hit_table collider_table = {"collider", collider_fields, sizeof(shape_fields), &shape_defaults,
                                          check_collider};
-static const hit_table hitbox_table = {"hitbox", hitbox_fields, sizeof(shape_fields), &shape_defaults, check_hitbox};
+static const hit_table hitbox_table = {"hitbox", hitbox_fields, sizeof(shape_fields), &shape_defaults};
 static const hit_table shared_table = {"shared shape", shared_fields, sizeof(shape_fields), &shape_defaults,
                                        check_collider};
 

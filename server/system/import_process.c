@@ -1,5 +1,6 @@
 #include "system/import_process.h"
 
+#include "base/flags.h"
 #include "protocol/reader.h"
 #include "system/clock.h"
 
@@ -10,6 +11,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -79,14 +81,19 @@ static bool start(child *self, const hit_importer *importer, const char *path, h
         return hit_fail(error, HIT_FULL, "cannot tell where " PROGRAM " lies");
     snprintf(file, sizeof file, "%s%s", path[0] == '-' ? "./" : "", path);
 
+    enum { FIXED = 5 };
+    char *arguments[FIXED + 2 * HIT_HIDDEN_FILES + 1] = {program, "pack", file, "--report",
+                                                         self->is_model ? "--model" : "--level"};
+    for (size_t i = 0, count = FIXED; i < HIT_HIDDEN_FILES; i++) {
+        if (!importer->hidden[i]) continue;
+        arguments[count++] = "--hide";
+        arguments[count++] = (char *)importer->hidden[i];
+    }
+
     int output[2] = {-1, -1};
     int errors[2] = {-1, -1};
     bool has_pipes = pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0;
-    int cause = has_pipes
-                    ? spawn(&self->pid,
-                            (char *[]){program, "pack", file, "--report", self->is_model ? "--model" : "--level", NULL},
-                            output[1], errors[1])
-                    : errno;
+    int cause = has_pipes ? spawn(&self->pid, arguments, output[1], errors[1]) : errno;
     close_pipe_end(&output[1]);
     close_pipe_end(&errors[1]);
     self->watched[MAP].fd = output[0];
@@ -144,7 +151,8 @@ static bool explain(child *self, const char *path, int status, hit_error *error)
     if (WIFSIGNALED(status))
         return hit_fail(error, HIT_INVALID, "%s: " PROGRAM " crashed or ran out of memory (%s)%s%s", path,
                         strsignal(WTERMSIG(status)), separator, line);
-    if (WEXITSTATUS(status) == 1 && *line) return hit_fail(error, HIT_INVALID, "%s", line); // which names the file
+    bool has_refused = WEXITSTATUS(status) == EXIT_FAILURE || WEXITSTATUS(status) == HIT_EXIT_NO_MEMORY;
+    if (has_refused && *line) return hit_fail(error, HIT_INVALID, "%s", line); // which names the file
     return hit_fail(error, HIT_INVALID, "%s: " PROGRAM " gave no level, and ended with status %d%s%s", path,
                     WEXITSTATUS(status), separator, line);
 }
@@ -171,7 +179,7 @@ bool hit_import_file(const hit_importer *importer, const char *path, bool is_mod
     hit_buffer_free(map);
     if (!ended) return hit_fail_within(error, "%s: ", path);
     explain(&self, path, status, error);
-    if (!WIFSIGNALED(status) && !strstr(error->text, "memory")) return false;
+    if (!WIFSIGNALED(status) && WEXITSTATUS(status) != HIT_EXIT_NO_MEMORY) return false;
     hit_error cause = *error;
     return hit_fail(error, cause.code, "%s (--level-memory is %d MiB)", cause.text, importer->memory);
 }

@@ -9,10 +9,12 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 // Other servers may write to the folder too, so it is looked at again after this share of the quota.
 enum { LOOKS_PER_QUOTA = 64 };
+enum { SPARED_SHARE = 20, MOST_SPARED = 128 << 20 }; // of the disk, and in bytes
 
 // Only names that hitd gives. Anything else there is not its to delete.
 static int is_recording(const struct dirent *entry) {
@@ -74,6 +76,13 @@ bool hit_record_folder_make_room(hit_record_folder *folder, uint64_t size, uint6
     if (needed > folder->free) return false;
     folder->free -= size;
     return true;
+}
+
+bool hit_record_folder_spares_disk(const hit_record_folder *folder, uint64_t size) {
+    struct statvfs disk;
+    if (fstatvfs(folder->descriptor, &disk) != 0 || disk.f_blocks == 0) return true; // some cannot tell
+    uint64_t share = disk.f_blocks * disk.f_frsize / SPARED_SHARE;
+    return disk.f_bavail * disk.f_frsize >= size + (share < MOST_SPARED ? share : MOST_SPARED);
 }
 
 int hit_record_folder_open(const char *path) {

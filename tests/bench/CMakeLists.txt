@@ -11,7 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 list(FILTER sources EXCLUDE REGEX "peer_jolt|embree4_module")
 add_executable(hitd-bench ${sources})
 # libhitd gives the client's public functions, and hit_client those that it hides.
-target_link_libraries(hitd-bench PRIVATE hitd_static hit_client hit_match hit_support embree CGAL::CGAL PkgConfig::ASSIMP)
+target_link_libraries(hitd-bench PRIVATE hitd_static hit_client hit_system hit_support embree CGAL::CGAL PkgConfig::ASSIMP)
 target_link_libraries(hitd-bench PRIVATE hit_swarm PkgConfig::ENET DetourCrowd Detour)
 target_include_directories(hitd-bench SYSTEM PRIVATE ${DETOUR_INCLUDE})
 # For traffic.c.

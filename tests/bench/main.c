@@ -1,7 +1,7 @@
 // hitd-bench: runs each piece of work beside a peer, checks that their answers agree, and prints the ratio.
 #include "rows.h"
 
-#include "world/grid/simd_flag.h"
+#include "system/simd_flag.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -172,6 +172,34 @@ def test_a_push_on_the_ground_lasts_three_seconds(server, host):
     assert walk(host, player, along_x(90, 0.6)) == [] and "speed" in walk(host, player, along_x(20, 0.6, 54))
 
 
+@pytest.mark.parametrize("gravity", [9.8, 0])
+@pytest.mark.parametrize("waited, reasons", [(180, []), (240, ["speed"])])
+def test_a_push_cannot_be_saved_by_staying_silent(server, host, gravity, waited, reasons):
+    host.world(FLOOR, rules={"player": {"gravity": gravity}})
+    player = add_player(server, host, ORIGIN)
+    host.call("player.push", id=player.entity, velocity=[30, 0, 0])
+    host.step(waited)
+    assert walk(host, player, [[15, 0, 0]]) == reasons
+
+
+def test_a_push_upward_cannot_be_saved_for_a_later_jump(server, host):
+    host.world(FLOOR)
+    player = add_player(server, host, ORIGIN)
+    host.call("player.push", id=player.entity, velocity=[0, 20, 0])
+    host.step(240)
+    assert "gravity" in walk(host, player, [[0, 0.3 * n, 0] for n in range(1, 31)])
+
+
+def test_a_push_ends_with_a_life(server, host):
+    host.world(FLOOR)
+    player = add_player(server, host, ORIGIN)
+    host.call("player.push", id=player.entity, velocity=[30, 0, 0])
+    host.call("player.respawn", id=player.entity, position=ORIGIN)
+    player.take("correction")
+    host.step(30)
+    assert walk(host, player, [[15, 0, 0]]) == ["speed"]
+
+
 def test_a_rocket_jump_is_honest(server, host):
     rocket = {"kind": "projectile", "damage": 0, "knockback": 12, "splash": {"radius": 4, "damage": 1}}
     host.world(FLOOR, rules={"weapons": {"rocket": rocket, "gun": {"damage": 0, "knockback": 3, "pellets": 2}}})

@@ -62,6 +62,10 @@ def test_the_importer_is_held_to_the_memory_that_it_is_given(tmp_path):
         with pytest.raises(Exception, match=r"large.r16: .*memory.* \(--level-memory is 128 MiB\)"):
             host.call("world.create", world="a", level="large")
         host.call("world.create", world="a", level="small")
+        (tmp_path / "memory_lane.glb").write_text("no level")
+        with pytest.raises(Exception, match="memory_lane.glb: ") as refusal:
+            host.call("world.create", world="b", level="memory_lane")
+        assert "--level-memory" not in str(refusal.value)
 
 
 @pytest.fixture(scope="module")

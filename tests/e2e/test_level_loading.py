@@ -1,5 +1,6 @@
 """Levels named by hosts, and importers that misbehave."""
 
+import ctypes
 import json
 import os
 import shutil
@@ -7,10 +8,11 @@ import signal
 import subprocess
 
 import pytest
-from harness import PATIENCE_S, ROOT, Refused, Server, box, eventually, program, sphere
+from harness import PATIENCE_S, ROOT, Refused, Server, box, eventually, program, sphere, token
 from level_files import Gltf, tile_layer, tmx, write
 from transports import request
 
+LANDLOCK_CREATE_RULESET = 444  # on every architecture
 # Stands in for hitd-level, and does as the level's name says.
 IMPORTER = """#!/bin/sh
 echo $$ >"$2.pid"
@@ -173,6 +175,23 @@ def test_a_name_never_leads_outside_the_folder(tmp_path, levels):
         for name in ["absent", "../outside.json", "../outside", str(tmp_path / "outside.json"), "..", ".", "link",
                      "near", "pipe"]:
             assert host.refusal("world.create", world="w", level=name) == (404, "level"), name
+
+
+@pytest.mark.skipif(ctypes.CDLL(None).syscall(LANDLOCK_CREATE_RULESET, 0, 0, 1) < 1, reason="this kernel has no Landlock")
+@pytest.mark.parametrize("reference", ["../secret.r16", "{folder}/secret.r16", "link.r16", "../private/key.r16"])
+def test_a_level_cannot_take_the_secret_for_its_terrain(tmp_path, levels, reference):
+    (tmp_path / "private").mkdir()
+    secret = write(tmp_path / ("private/key.r16" if "key" in reference else "secret.r16"), "s" * 32)
+    write(tmp_path / "hills.r16", "h" * 32)
+    (levels / "link.r16").symlink_to(secret)
+    for name, file in ("thief", reference.format(folder=tmp_path)), ("honest", "../hills.r16"):
+        write_level(levels / f"{name}.json")
+        write(levels / f"{name}.json.import.json", {"terrain": {"file": file, "spacing": 1, "height": 1}})
+    with Server("--levels", levels, "--secret-file", secret) as server:
+        host = server.connect("host", token=token("s" * 32, role="host"))
+        with pytest.raises(Refused, match="Permission denied"):
+            host.call("world.create", world="a", level="thief")
+        host.call("world.create", world="a", level="honest")
 
 
 def test_without_a_folder_no_name_is_known(host):

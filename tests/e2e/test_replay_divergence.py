@@ -146,6 +146,18 @@ def test_a_diverged_explanation_has_the_stored_hits_and_says_so(today, tmp_path)
     assert explained(copy, 7)["path"] == [near(point) for point in explained(path, 7)["path"]]
 
 
+def test_a_levels_own_door_is_no_body_in_the_stored_outcomes(tmp_path):
+    door = {"name": "door", "position": [0, 0, 5], "hitboxes": [box([-1, -1, 0], [1, 1, 0.1])]}
+    with Server("--record", tmp_path) as server:
+        host = server.connect("host")
+        host.call("world.create", world="door", clock="manual", level={"colliders": [], "entities": [door]})
+        fired = host.call("entity.fire", id=host.ball([0, 0, 0]), weapon="rifle", direction=[0, 0, 1])
+        assert [hit["name"] for hit in fired["hits"]] == ["door"]
+    path = file_of(tmp_path, "door")
+    shots = listed(path) + listed(altered(path, tmp_path, "refused rules"))
+    assert [(shot["verdict"], shot["damage"]) for shot in shots] == [("miss", 0)] * 2
+
+
 def test_a_slow_projectile_is_listed_with_its_damage_after_many_other_shots(tmp_path):
     with Server("--record", tmp_path) as server:
         host = server.connect("host")

@@ -245,7 +245,7 @@ const hit_method hit_entity_methods[] = {
     {"entity.get", HIT_FOR_TRUSTED, HIT_QUERY | HIT_BRIEF, hit_get_entity, &hit_get_entity_table, &hit_entity_table,
      "One entity, now or in the past."},
     {"entity.list", HIT_FOR_TRUSTED, HIT_QUERY, hit_list_entities, &hit_list_entities_table, &hit_entity_list_table,
-     "Every entity, or those of one name. A list of thousands is built in slices, so it may span ticks."},
+     "Every entity, or those of one name."},
     {"model.get", HIT_FOR_ALL, HIT_QUERY | HIT_COSTLY, hit_get_model, &hit_get_model_table, &hit_model_table,
      "A model that the world uses, for a client that poses hitboxes and has no copy of the file."},
     {"entity.damage", HIT_FOR_HOSTS, HIT_IN_WORLD | HIT_BRIEF, damage, HIT_TABLE(damage_table, damage_fields),

@@ -71,8 +71,7 @@ hit_ray_moments *hit_ray_moments_read(hit_world *world, hit_bytes packed, hit_er
     *moments = (hit_ray_moments){world, .count = count};
     for (size_t i = 0; i < count; i++) {
         if (read_moment(moments, packed.bytes + i * HIT_PACKED_MOMENT_SIZE, &moments->rays[i], error)) continue;
-        // The recorder knows a want of memory by its exact words.
-        if (error->code != HIT_FULL) hit_fail_within(error, "at_each: in ray %zu, ", i);
+        hit_fail_within(error, "at_each: in ray %zu, ", i);
         hit_ray_moments_destroy(moments);
         return NULL;
     }

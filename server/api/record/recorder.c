@@ -249,7 +249,7 @@ void hit_record_answer(const hit_call *call, bool succeeded) {
         return;
     }
     hit_outcomes_answer(room->outcomes, call, succeeded);
-    if (room->recorder) room->recorder->call_fell_short = !succeeded && strcmp(call->error->text, HIT_NO_MEMORY) == 0;
+    if (room->recorder) room->recorder->call_fell_short = !succeeded && call->error->is_no_memory;
     hit_record_conclude(room);
 }
 

@@ -88,12 +88,12 @@ void hit_allowance_push(hit_allowance *allowance, const hit_match *match, hit_ve
     }
 }
 
-void hit_allowance_end_pushes(hit_allowance *allowance, const hit_match *match, bool has_landed) {
+void hit_allowance_end_pushes(hit_allowance *allowance, const hit_match *match, double time, bool has_landed) {
     size_t kept = 0;
     for (size_t i = 0; i < allowance->push_count; i++) {
         const hit_push *push = &allowance->pushes[i];
         double end = has_landed ? push->heard : hit_max(push->given + PUSH_SECONDS, push->heard);
-        if (match->clock.now < end + match->clock.grace) allowance->pushes[kept++] = *push;
+        if (time < end + match->clock.grace) allowance->pushes[kept++] = *push;
     }
     allowance->push_count = kept;
 }

@@ -45,8 +45,8 @@ void hit_allowance_set_speeds(hit_allowance *allowance, const hit_match *match, 
 void hit_allowance_set_stance(hit_allowance *allowance, const hit_match *match, const hit_stance *stance);
 
 void hit_allowance_push(hit_allowance *allowance, const hit_match *match, hit_vec3 velocity, double heard);
-// Ends the pushes that a player on its feet has no more use for.
-void hit_allowance_end_pushes(hit_allowance *allowance, const hit_match *match, bool has_landed);
+// Ends the pushes that a player who was on its feet at `time` has no more use for.
+void hit_allowance_end_pushes(hit_allowance *allowance, const hit_match *match, double time, bool has_landed);
 
 // Pays for a step, and for `detour` more metres of level way. `carriage` is how a platform has moved meanwhile, and may
 // be zeroed. False if there is too little left.

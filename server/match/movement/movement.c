@@ -20,17 +20,30 @@ double hit_player_heard_at(const hit_match *match, const hit_player *player) {
     return match->clock.now + round_trip + player->extra_round_trip;
 }
 
+static double max_rise(const hit_match *match, const hit_player_motion *motion) {
+    return hit_allowance_speeds(&motion->allowance, match, hit_splat(0)).max_rise;
+}
+
 // As if it had jumped from where it is, at that time.
 static void restart_jump(const hit_match *match, hit_player *player, double time) {
     hit_player_motion *motion = &player->motion;
-    double speed = hit_allowance_speeds(&motion->allowance, match, hit_splat(0)).max_rise;
-    hit_jump_stand(&motion->jump, match, motion->pose.position.y, speed);
+    hit_jump_stand(&motion->jump, match, motion->pose.position.y, max_rise(match, motion));
     hit_jump_leave(&motion->jump, match, time);
+}
+
+// A push cannot be saved by staying silent. A move that used it would have come within `max_lag`.
+static void end_unused_pushes(const hit_match *match, hit_player_motion *motion) {
+    if (motion->allowance.push_count == 0 || !(motion->jump.is_footed || motion->jump.gravity == 0)) return;
+    double before = max_rise(match, motion);
+    hit_allowance_end_pushes(&motion->allowance, match, match->clock.now - match->rules->max_lag, false);
+    double after = max_rise(match, motion);
+    if (after < before) motion->jump.arc.speed = hit_max(motion->jump.arc.speed - (before - after), after);
 }
 
 static void catch_up(const hit_match *match, hit_player *player) {
     hit_player_motion *motion = &player->motion;
     hit_allowance_earn(&motion->allowance, match);
+    end_unused_pushes(match, motion);
     if (match->clock.now < motion->restart_at) return;
     motion->restart_at = INFINITY;
     motion->jump.gravity = player->gravity;
@@ -195,9 +208,9 @@ static void take(hit_match *match, hit_player *player, const hit_move *move, hit
 
     if (motion->jump.is_footed) {
         motion->footed_at = match->clock.now;
-        hit_allowance_end_pushes(&motion->allowance, match, checked->has_landed && motion->has_flown);
+        hit_allowance_end_pushes(&motion->allowance, match, match->clock.now, checked->has_landed && motion->has_flown);
     } else if (motion->jump.gravity == 0) {
-        hit_allowance_end_pushes(&motion->allowance, match, false);
+        hit_allowance_end_pushes(&motion->allowance, match, match->clock.now, false);
     }
     motion->has_flown = !checked->has_landed && (motion->has_flown || !motion->jump.is_footed);
     if (move->has_seq) motion->taken_seq = move->seq;

@@ -21,10 +21,10 @@ static bool check_rereadable(const char *path, hit_error *error) {
 }
 
 static bool read_again(const hit_options *options, hit_buffer *secret, hit_tls_identity **identity, hit_error *error) {
-    if (!check_rereadable(options->secret_file, error) || !check_rereadable(options->tls_cert, error) ||
+    if (!check_rereadable(options->settings.secret_file, error) || !check_rereadable(options->tls_cert, error) ||
         !check_rereadable(options->tls_key, error))
         return false;
-    if (options->secret_file && !hit_secret_read(options->secret_file, secret, error))
+    if (options->settings.secret_file && !hit_secret_read(options->settings.secret_file, secret, error))
         return hit_fail_within(error, "--secret-file: ");
     return read_identity(options, identity, error);
 }

@@ -1,31 +1,23 @@
 #include "net/workers/loader.h"
 
-#include "schema/import_report.h"
 #include "system/clock.h"
-#include "system/level_folder.h"
+#include "system/level_job.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
-
-static const char *subject_of(const hit_level_job *job) { return job->is_model ? "model" : "level"; }
 
 // On a thread of the pool.
 static void run_load(uv_work_t *work) {
     const struct hit_load *load = work->data;
     const hit_loader *loader = load->loader;
     hit_level_job *job = load->job;
-    char path[PATH_MAX];
     if (job->error.code) return;
-    bool is_check = load->queue == &loader->checks;
-    if (job->file &&
-        (!hit_level_folder_find(loader->folder, job->file, path, &job->error) ||
-         (!is_check && !hit_import_file(&loader->importer, path, job->is_model, &job->map, &job->report, &job->error))))
-        hit_fail_within(&job->error, "%s: ", subject_of(job));
-    else if (job->file && is_check)
-        job->is_current = hit_import_report_is_current(job->cached, path);
-    else
-        hit_level_job_run(job);
+    if (load->queue == &loader->checks) {
+        hit_level_job_check(job, &loader->settings);
+    } else {
+        hit_level_job_load(job, &loader->settings);
+    }
 }
 
 static void start_waiting_loads(hit_loader *loader, hit_load_queue *queue);
@@ -58,7 +50,7 @@ static void start_waiting_loads(hit_loader *loader, hit_load_queue *queue) {
         *load = (struct hit_load){{.data = load}, loader, queue, queue->first};
         queue->first = queue->first->next;
         if (loader->is_stopping)
-            hit_fail(&load->job->error, HIT_FULL, "%s: the server is stopping", subject_of(load->job));
+            hit_fail(&load->job->error, HIT_FULL, "%s: the server is stopping", hit_level_job_subject(load->job));
         uv_queue_work(loader->loop->uv, &load->work, run_load, finish_load);
     }
 }
@@ -67,18 +59,19 @@ void hit_loader_load(hit_loader *loader, hit_level_job *job) {
     enqueue(loader, job->cached ? &loader->checks : job->file ? &loader->files : &loader->inline_levels, job);
 }
 
-bool hit_loader_start(hit_loader *loader, hit_loop *loop, const hit_options *options, hit_error *error) {
+bool hit_loader_start(hit_loader *loader, hit_loop *loop, const hit_settings *settings, hit_error *error) {
     int cancel = eventfd(0, EFD_CLOEXEC);
     if (cancel < 0) return hit_fail(error, HIT_FULL, "cannot start loading levels: %s", strerror(errno));
-    *loader = (hit_loader){loop, options->levels, {options->level_timeout, options->level_memory, cancel}};
+    *loader = (hit_loader){loop, *settings};
+    loader->settings.importer.cancel = cancel;
     return true;
 }
 
 void hit_loader_stop(hit_loader *loader) {
     loader->is_stopping = true;
-    if (loader->loop) eventfd_write(loader->importer.cancel, 1);
+    if (loader->loop) eventfd_write(loader->settings.importer.cancel, 1);
 }
 
 void hit_loader_finish(hit_loader *loader) {
-    if (loader->loop) close(loader->importer.cancel);
+    if (loader->loop) close(loader->settings.importer.cancel);
 }

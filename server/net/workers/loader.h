@@ -2,8 +2,7 @@
 #pragma once
 
 #include "net/loop.h"
-#include "net/options.h"
-#include "system/import_process.h"
+#include "system/settings.h"
 
 enum { HIT_LOADS_AT_ONCE = 2, HIT_LOADER_THREADS = 3 * HIT_LOADS_AT_ONCE }; // in each of three queues
 
@@ -20,14 +19,13 @@ typedef struct hit_load_queue {
 
 typedef struct hit_loader {
     hit_loop *loop;
-    const char *folder; // or NULL
-    hit_importer importer;
+    hit_settings settings;
     hit_load_queue checks, files, inline_levels; // `checks` asks whether a cached level's files have changed
     bool is_stopping;
 } hit_loader;
 
 // `loader` starts zeroed. Stop it even if this fails, and finish it once the loop has ended.
-bool hit_loader_start(hit_loader *loader, hit_loop *loop, const hit_options *options, hit_error *error);
+bool hit_loader_start(hit_loader *loader, hit_loop *loop, const hit_settings *settings, hit_error *error);
 // Hands the job back to the server in a later turn, whatever becomes of it.
 void hit_loader_load(hit_loader *loader, hit_level_job *job);
 // Ends the imports. The loop runs on until every job has been handed back.

@@ -58,7 +58,8 @@ static void write_type(page *self, const hit_field *field, bool is_input) {
     if (inner->table) {
         link_to(self, inner->table, is_input);
     } else if (inner->choices) {
-        for (size_t i = 0; inner->choices[i]; i++) fprintf(self->out, "%s`\"%s\"`", i ? ", " : "", inner->choices[i]);
+        for (size_t i = 0; inner->choices[i]; i++)
+            if (!(inner->excluded >> i & 1)) fprintf(self->out, "%s`\"%s\"`", i ? ", " : "", inner->choices[i]);
     } else {
         fprintf(self->out, inner->type->name[0] == '[' ? "`%s`" : "%s", inner->type->name);
     }

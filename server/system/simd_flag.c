@@ -1,4 +1,4 @@
-#include "world/grid/simd_flag.h"
+#include "system/simd_flag.h"
 
 #include <string.h>
 

@@ -1,0 +1,1 @@
+hit_unit_tests(hit_system)
