@@ -18,37 +18,32 @@ typedef struct part {
     hit_bytes delta;
 } part;
 
-static bool is_text(hit_value value, const char *text) {
-    return value.kind == HIT_VALUE_STRING && value.size == strlen(text) && memcmp(value.bytes, text, value.size) == 0;
-}
-
-static hit_reader reader_of(hit_bytes bytes) { return (hit_reader){bytes.bytes, bytes.bytes + bytes.size}; }
-
 // False if it is no compact snapshot. A number that is none reads as -1.
 static bool read_part(hit_bytes message, part *read) {
-    hit_reader reader = reader_of(message);
+    hit_reader reader = hit_reader_of(message);
     int64_t kind;
     if (hit_reader_next(&reader).size != 3 || !hit_value_integer(hit_reader_next(&reader), &kind) ||
-        kind != HIT_NOTIFICATION || !is_text(hit_reader_next(&reader), "snapshot") ||
+        kind != HIT_NOTIFICATION || !hit_value_is(hit_reader_next(&reader), "snapshot") ||
         hit_reader_next(&reader).kind != HIT_VALUE_ARRAY)
         return false;
     hit_value fields = hit_reader_next(&reader);
     *read = (part){.parts = 1};
     for (size_t i = 0; fields.kind == HIT_VALUE_MAP && i < fields.size; i++) {
         hit_value key = hit_reader_next(&reader), value = hit_reader_peek(reader);
-        if (key.kind != HIT_VALUE_STRING || is_text(key, "entities")) return false;
+        if (key.kind != HIT_VALUE_STRING || hit_value_is(key, "entities")) return false;
         hit_bytes packed = {reader.at};
         hit_reader_skip(&reader);
         packed.size = (size_t)(reader.at - packed.bytes);
         int64_t number;
         if (!hit_value_integer(value, &number)) number = -1;
-        if (is_text(key, "seq")) read->seq = number;
-        if (is_text(key, "base")) read->base = number;
-        if (is_text(key, "part")) read->part = number;
-        if (is_text(key, "parts")) read->parts = number;
-        if (is_text(key, "tick")) read->tick = packed;
-        if (is_text(key, "world")) read->world = packed;
-        if (is_text(key, "delta") && value.kind == HIT_VALUE_STRING) read->delta = (hit_bytes){value.bytes, value.size};
+        if (hit_value_is(key, "seq")) read->seq = number;
+        if (hit_value_is(key, "base")) read->base = number;
+        if (hit_value_is(key, "part")) read->part = number;
+        if (hit_value_is(key, "parts")) read->parts = number;
+        if (hit_value_is(key, "tick")) read->tick = packed;
+        if (hit_value_is(key, "world")) read->world = packed;
+        if (hit_value_is(key, "delta") && value.kind == HIT_VALUE_STRING)
+            read->delta = (hit_bytes){value.bytes, value.size};
     }
     return read->delta.bytes != NULL;
 }
@@ -83,7 +78,7 @@ static bool begin(hit_expander *self, hit_expanded *snapshot, const part *first)
 // They go into the plain snapshot as they are, so they must be just what they claim.
 static bool are_extras(hit_bytes extras) {
     if (extras.size == 0) return true;
-    hit_reader reader = reader_of(extras);
+    hit_reader reader = hit_reader_of(extras);
     hit_value list = hit_reader_next(&reader);
     if (list.kind != HIT_VALUE_ARRAY || list.size == 0 || list.size > MOST_EXTRAS || extras.size > LARGEST_EXTRAS)
         return false;
@@ -120,7 +115,7 @@ typedef struct extras {
 
 static extras read_extras(hit_bytes bytes) {
     if (bytes.size == 0) return (extras){0};
-    hit_reader reader = reader_of(bytes);
+    hit_reader reader = hit_reader_of(bytes);
     extras read = {.count = hit_reader_next(&reader).size - 1};
     if (!hit_value_integer(hit_reader_next(&reader), &read.jumped)) read.jumped = 0;
     read.animation = (hit_bytes){reader.at, (size_t)(reader.end - reader.at)};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -44,6 +45,13 @@ typedef struct hit_reader {
     void *context; // for a type that keeps count across values
     bool is_file;  // an unknown field is then refused even if it is nil, which on the wire makes it absent
 } hit_reader;
+
+static inline hit_bytes hit_buffer_bytes(const hit_buffer *buffer) { return (hit_bytes){buffer->bytes, buffer->size}; }
+
+// One that field tables use needs an arena and an error too.
+static inline hit_reader hit_reader_of(hit_bytes bytes) {
+    return (hit_reader){bytes.bytes, bytes.size > 0 ? bytes.bytes + bytes.size : bytes.bytes};
+}
 
 // The next value. The items of an array or map follow it.
 hit_value hit_reader_next(hit_reader *reader);

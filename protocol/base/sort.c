@@ -34,3 +34,11 @@ void hit_sort(void *items, size_t count, size_t item_size, hit_comparison *compa
     }
     for (size_t i = 0; i < count; i++) memcpy((char *)items + i * item_size, order[i], item_size);
 }
+
+static int compare_ids(const void *a, const void *b) {
+    return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
+}
+
+void hit_sort_ids(int32_t *ids, size_t count) {
+    if (count > 1) qsort(ids, count, sizeof *ids, compare_ids);
+}

@@ -60,11 +60,3 @@ int32_t hit_call_slot(hit_call *call, int32_t id, const char *subject) {
 void hit_call_tag(hit_call *call, hit_tag tag) {
     if (tag.given) call->match->cause = call->cause = (hit_cause){call->seat->peer.serial, tag.value};
 }
-
-static int compare_ids(const void *a, const void *b) {
-    return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
-}
-
-void hit_sort_ids(int32_t *ids, size_t count) {
-    if (count > 1) qsort(ids, count, sizeof *ids, compare_ids);
-}

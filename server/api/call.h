@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/turns/seat.h"
+#include "base/sort.h"
 #include "match/players.h"
 #include "match/replication/events.h"
 
@@ -123,8 +124,6 @@ bool hit_call_enter(hit_call *call, const char *world);
 int32_t hit_call_slot(hit_call *call, int32_t id, const char *subject);
 // The player whose entity that is; or NULL, with 404.
 hit_player *hit_call_player(hit_call *call, int32_t id, const char *subject);
-
-void hit_sort_ids(int32_t *ids, size_t count);
 
 typedef struct hit_tag {
     int64_t value;

@@ -76,6 +76,10 @@ void hit_client_secure(hit_client *client, const char *token, size_t token_size,
     if (client->proved_token.failed) hit_client_end(client, "the server has no memory for its token");
 }
 
+bool hit_client_is_greeted(const hit_client *client) { return client->greeted; }
+
+bool hit_client_is_trusted(const hit_client *client) { return client->greeted && hit_is_trusted(client); }
+
 void hit_client_set_round_trip(hit_client *client, double seconds) {
     if (client->peer.measured && client->peer.round_trip == seconds) return;
     client->peer.measured = true;

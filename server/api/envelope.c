@@ -32,7 +32,7 @@ static bool read_ticket(hit_reader *reader, hit_ticket *ticket) {
 }
 
 bool hit_envelope_read(const hit_server *server, hit_bytes message, hit_envelope *envelope) {
-    hit_reader reader = {message.bytes, message.bytes + message.size};
+    hit_reader reader = hit_reader_of(message);
     *envelope = (hit_envelope){.size = message.size};
     if (!read_ticket(&reader, &envelope->ticket)) return false;
     hit_value text = hit_reader_next(&reader);
@@ -54,7 +54,7 @@ bool hit_envelope_field(const hit_envelope *envelope, const hit_field *field, hi
     for (size_t i = 0; fields.kind == HIT_VALUE_MAP && i < fields.size; i++) {
         hit_value key = hit_reader_next(&params);
         if (key.kind != HIT_VALUE_STRING) break;
-        if (is_named(field->name, (hit_bytes){key.bytes, key.size})) return field->type->read(&params, field, value);
+        if (hit_value_is(key, field->name)) return field->type->read(&params, field, value);
         hit_reader_skip(&params);
     }
     return false;

@@ -5,15 +5,11 @@
 
 #include <math.h>
 
-static bool is_bin(unsigned char format) { return format >= 0xc4 && format <= 0xc6; }
-
-static const char *fault_in(hit_value value, unsigned char format, bool is_key) {
-    static const char prototype[] = "__proto__"; // JavaScript's libraries throw at this key
-    bool is_text = value.kind == HIT_VALUE_STRING && !is_bin(format);
+static const char *fault_in(hit_value value, bool is_bin, bool is_key) {
+    bool is_text = value.kind == HIT_VALUE_STRING && !is_bin;
     if (is_key && !is_text) return "its keys must be text";
-    if (is_key && value.size == strlen(prototype) && memcmp(value.bytes, prototype, value.size) == 0) {
-        return "no key may be __proto__";
-    }
+    if (is_key && hit_value_is(value, "__proto__"))
+        return "no key may be __proto__"; // JavaScript's libraries throw at it
     if (is_text && !hit_utf8_valid(value.bytes, value.size)) return "its text must be UTF-8; send other bytes as bin";
     if (value.kind == HIT_VALUE_REAL && !isfinite(value.real)) return "its numbers must be finite";
     return value.kind == HIT_VALUE_EXTENSION ? "may hold no msgpack extension" : NULL;
@@ -31,9 +27,9 @@ static bool read_data(hit_reader *reader, const hit_field *field, void *value) {
         while (depth > 0 && open[depth].left == 0) depth--;
         bool is_key = open[depth].is_map && open[depth].left % 2 == 0;
         open[depth].left--;
-        unsigned char format = (unsigned char)*inside.at;
+        bool is_bin = hit_reader_at_bin(&inside);
         hit_value next = hit_reader_next(&inside);
-        const char *fault = fault_in(next, format, is_key);
+        const char *fault = fault_in(next, is_bin, is_key);
         if (fault) return hit_fail(reader->error, HIT_INVALID, ": %s", fault);
         if (next.kind != HIT_VALUE_ARRAY && next.kind != HIT_VALUE_MAP) continue;
         if (depth == HIT_MAX_DATA_DEPTH) {

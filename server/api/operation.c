@@ -2,6 +2,7 @@
 
 #include "api/turns/load.h"
 #include "api/turns/seat.h"
+#include "protocol/token.h"
 
 static bool is_match(const hit_room *room) {
     if (!hit_room_is_default(room)) return true;
@@ -52,4 +53,11 @@ bool hit_server_change_secret(hit_server *server, hit_buffer *secret, double ove
     server->secret = *secret;
     *secret = oldest;
     return true;
+}
+
+bool hit_server_complete_token(const hit_server *server, const char *identity, size_t size, bool by_previous,
+                               hit_buffer *token) {
+    const hit_buffer *secret = by_previous ? &server->previous_secret : &server->secret;
+    return secret->size > 0 && (!by_previous || hit_has_previous_secret(server)) &&
+           hit_token_complete(identity, size, secret, token);
 }

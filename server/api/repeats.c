@@ -9,8 +9,7 @@ static bool is_fire(const char *message, size_t size) {
     hit_reader reader = {message, message + size};
     hit_reader_next(&reader);
     if (hit_value_number(hit_reader_next(&reader)) == HIT_REQUEST) hit_reader_next(&reader);
-    hit_value name = hit_reader_next(&reader);
-    return name.kind == HIT_VALUE_STRING && name.size == strlen("fire") && memcmp(name.bytes, "fire", name.size) == 0;
+    return hit_value_is(hit_reader_next(&reader), "fire");
 }
 
 // The reliable channel repeats nothing by itself, so the same bytes twice on it are two shots.

@@ -166,4 +166,13 @@ double hit_server_deadline(const hit_server *server) {
     return has_work ? hit_min(server->now, due) : due;
 }
 
+void hit_level_job_run(hit_level_job *job) {
+    if (!job->error.code && !job->is_current) job->run(job);
+}
+
+void hit_server_level_done(hit_server *server, hit_level_job *job, double now) {
+    hit_server_observe(server, now);
+    job->done(job);
+}
+
 void hit_server_set_unix_epoch(hit_server *server, double unix_epoch) { server->unix_epoch = unix_epoch; }

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "world/grid/simd.h"
+#include "world/simd.h"
 
 #include <stdint.h>
 #include <sys/queue.h>
@@ -25,6 +25,7 @@ typedef struct hit_level_job {
     hit_error error;            // set by the host if it could not get the map; running the job then does nothing
     struct hit_level_job *next; // the host's own, so that queueing a job cannot fail
     bool is_model;              // then `map` is a model map
+    void (*run)(struct hit_level_job *job), (*done)(struct hit_level_job *job); // the server's own
 } hit_level_job;
 
 // A large batch of rays. The host calls hit_ray_job_run on any threads, as many at once as it likes, until one call
@@ -143,6 +144,9 @@ void hit_client_receive_enet(hit_client *client, const char *bytes, size_t size,
 bool hit_client_wants_input(const hit_client *client);
 // Whether all its input has been served. If not, it is woken when that may have changed.
 bool hit_client_is_served(hit_client *client);
+// Whether it has said `hello`; and whether as a host or spectator.
+bool hit_client_is_greeted(const hit_client *client);
+bool hit_client_is_trusted(const hit_client *client);
 // The largest message that it may send now, which bounds what a transport reassembles.
 size_t hit_client_message_limit(const hit_client *client);
 // As the transport measured it.

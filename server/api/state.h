@@ -107,6 +107,10 @@ struct hit_client {
 
 static inline bool hit_is_trusted(const hit_client *client) { return client->peer.role != HIT_PLAYER; }
 
+static inline bool hit_has_previous_secret(const hit_server *server) {
+    return server->now < server->previous_secret_until;
+}
+
 // Notes the time, and any stall that it shows.
 void hit_server_observe(hit_server *server, double now);
 

@@ -43,7 +43,6 @@ bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error
         .tick_rate = def->world.tick_rate,
         .snapshot_interval = (int64_t)hit_max(1, round(def->world.tick_rate / def->rules->snapshot_rate)),
         .last_removal = INT64_MIN,
-        .random = def->seed,
         .real_time = def->real_time,
     };
     return true;

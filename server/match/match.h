@@ -102,7 +102,6 @@ typedef struct hit_match_def {
     hit_world_def world;
     hit_rules *rules; // the match takes them, if it starts
     const hit_post *post;
-    uint64_t seed;
     bool real_time; // then whoever runs it keeps `clock`; else each step does
 } hit_match_def;
 

@@ -33,6 +33,14 @@ struct hit_player {
     hit_player_motion motion;
 };
 
+// Seconds by which a round trip may vary.
+#define HIT_JITTER 0.05
+
+// The player's connection, if its round trip is known; else NULL.
+static inline const hit_peer *hit_measured_peer(const hit_match *match, const hit_player *player) {
+    return match->real_time && player && player->member && player->member->peer->measured ? player->member->peer : NULL;
+}
+
 typedef struct hit_player_def {
     const char *sub, *name; // or NULL
     hit_team team;

@@ -4,9 +4,8 @@
 #include "match/replication/snapshot.h"
 #include "protocol/pack.h"
 
-// What a client may lag by besides its round trip: snapshot intervals that it buffers, and seconds of jitter.
+// What a client may lag by, besides its round trip and jitter.
 enum { BUFFERED_SNAPSHOTS = 2 };
-static const double JITTER_SECONDS = 0.05;
 
 static bool read_at(hit_reader *reader, const hit_field *field, void *value) {
     (void)field;
@@ -65,10 +64,9 @@ static double oldest_allowed(const hit_match *match, const hit_member *member, c
                              hit_clamp_reason *limit) {
     *limit = HIT_PAST_MAX_REWIND;
     double ticks = (weapon->has_max_rewind ? weapon->max_rewind : match->rules->max_rewind) * match->tick_rate;
-    if (match->real_time && member->peer->measured) {
-        double lag =
-            (member->peer->round_trip + member->player->extra_round_trip + JITTER_SECONDS + match->clock.grace) *
-            match->tick_rate;
+    if (hit_measured_peer(match, member->player)) {
+        double lag = (member->peer->round_trip + member->player->extra_round_trip + HIT_JITTER + match->clock.grace) *
+                     match->tick_rate;
         lag += (double)(BUFFERED_SNAPSHOTS * match->snapshot_interval);
         if (lag < ticks) *limit = HIT_PAST_ROUND_TRIP;
         ticks = hit_min(ticks, lag);

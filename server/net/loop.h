@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/server.h"
-#include "net/ops/log.h"
+#include "net/log.h"
 #include "net/transport/admission.h"
 #include "net/transport/link_counts.h"
 

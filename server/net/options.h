@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "net/address.h"
-#include "net/ops/log.h"
+#include "net/log.h"
 #include "system/settings.h"
 
 enum { HIT_NO_PORT = -1 };

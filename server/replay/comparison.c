@@ -3,7 +3,6 @@
 #include "api/record/format.h"
 #include "protocol/frame.h"
 
-#include <endian.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -44,37 +43,12 @@ static bool is_same_text(hit_value a, hit_value b) {
     return a.kind == HIT_VALUE_STRING && b.kind == a.kind && a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
 }
 
-static bool is_text(hit_value value, const char *text) {
-    return is_same_text(value, (hit_value){HIT_VALUE_STRING, (uint32_t)strlen(text), .bytes = text});
-}
-
 static bool is_same_scalar(hit_value a, hit_value b, double tolerance) {
     if (a.kind == HIT_VALUE_INTEGER && b.kind == a.kind) return a.integer == b.integer;
     double x = hit_value_number(a), y = hit_value_number(b);
     if (!isnan(x) || !isnan(y)) return x == y || fabs(x - y) <= tolerance;
     if (a.kind != b.kind || a.kind == HIT_VALUE_BROKEN) return false;
     return a.kind == HIT_VALUE_STRING ? is_same_text(a, b) : a.kind != HIT_VALUE_BOOL || a.boolean == b.boolean;
-}
-
-static hit_value cell(hit_value column, size_t index, bool is_real) {
-    union {
-        uint32_t bits;
-        int32_t integer;
-        float real;
-    } stored;
-    memcpy(&stored, column.bytes + index * sizeof stored, sizeof stored);
-    stored.bits = le32toh(stored.bits);
-    return is_real ? (hit_value){HIT_VALUE_REAL, .real = stored.real}
-                   : (hit_value){HIT_VALUE_INTEGER, .integer = stored.integer};
-}
-
-// Of a batch's result.
-static bool compare_columns(const pair *at, hit_value recorded, hit_value replayed, bool is_real) {
-    for (size_t i = 0; i < recorded.size / sizeof(uint32_t); i++) {
-        hit_value a = cell(recorded, i, is_real), b = cell(replayed, i, is_real);
-        if (!is_same_scalar(a, b, TOLERANCE)) return differ(at, a, b) || hit_fail_within(at->difference, "[%zu]", i);
-    }
-    return true;
 }
 
 // A reader of the value that a map has for `key`, or of nothing. `pairs` is at its first key.
@@ -87,10 +61,10 @@ static hit_reader look_up(hit_reader pairs, uint32_t count, hit_value key) {
 }
 
 static double tolerance_of(const pair *field, hit_value key) {
-    if (is_text(key, "duration") || is_text(key, "time") || is_text(key, "wait"))
+    if (hit_value_is(key, "duration") || hit_value_is(key, "time") || hit_value_is(key, "wait"))
         return TOLERANCE / field->how->tick_rate;
     hit_reader moment = field->recorded;
-    if (!is_text(key, "at") || hit_reader_next(&moment).kind != HIT_VALUE_ARRAY) return TOLERANCE;
+    if (!hit_value_is(key, "at") || hit_reader_next(&moment).kind != HIT_VALUE_ARRAY) return TOLERANCE;
     double earlier = hit_value_number(hit_reader_next(&moment));
     return TOLERANCE / fmax(hit_value_number(hit_reader_next(&moment)) - earlier, 1);
 }
@@ -99,11 +73,7 @@ static bool compare(pair at, double tolerance, int depth);
 
 // NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it
 static bool compare_field(pair field, hit_value key, int depth) {
-    hit_value a = hit_reader_peek(field.recorded), b = hit_reader_peek(field.replayed);
-    bool is_real = is_text(key, "distances");
-    bool is_column = (is_real || is_text(key, "entities") || is_text(key, "colliders")) && depth == 1 &&
-                     a.kind == HIT_VALUE_STRING && b.kind == a.kind && a.size == b.size;
-    return (is_column ? compare_columns(&field, a, b, is_real) : compare(field, tolerance_of(&field, key), depth)) ||
+    return compare(field, tolerance_of(&field, key), depth) ||
            hit_fail_within(field.difference, ".%.*s", quoted_size(key), key.bytes);
 }
 

@@ -90,7 +90,7 @@ static bool note_level(hit_roster *roster, hit_reader level, int64_t tick) {
 
 bool hit_roster_note(hit_roster *roster, const hit_played *played, const hit_stored_call *call, uint32_t version,
                      int64_t tick) {
-    hit_reader input = {played->input.bytes, played->input.bytes + played->input.size};
+    hit_reader input = hit_reader_of(played->input);
     if (played->kind == HIT_INPUT_LEVEL) return note_level(roster, hit_stored_item(input, 2), tick);
     if (played->kind == HIT_INPUT_CLIENT)
         return describe(roster, add(&roster->clients, played->client, tick), hit_stored_item(input, 3));

@@ -12,7 +12,7 @@ static void format_json(const hit_table *table, const void *record, const char *
     hit_buffer fields = {0}, packed = {0};
     hit_write_fields(&fields, table, record);
     if (!fields.failed) {
-        hit_reader pairs = {fields.bytes, fields.bytes + fields.size};
+        hit_reader pairs = hit_reader_of(hit_buffer_bytes(&fields));
         hit_pack_map(&packed, hit_reader_next(&pairs).size + (diverged != NULL) + (level != NULL));
         hit_buffer_append(&packed, pairs.at, (size_t)(pairs.end - pairs.at));
     }

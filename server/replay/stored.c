@@ -5,10 +5,6 @@ static hit_reader nothing(void) {
     return (hit_reader){none, none};
 }
 
-static hit_reader reader_of(hit_bytes bytes) {
-    return bytes.size ? (hit_reader){bytes.bytes, bytes.bytes + bytes.size} : nothing();
-}
-
 hit_reader hit_stored_item(hit_reader array, size_t index) {
     hit_value head = hit_reader_next(&array);
     if (head.kind != HIT_VALUE_ARRAY || index >= head.size) return nothing();
@@ -16,10 +12,7 @@ hit_reader hit_stored_item(hit_reader array, size_t index) {
     return array;
 }
 
-bool hit_stored_is(hit_reader value, const char *text) {
-    hit_value found = hit_reader_next(&value);
-    return found.kind == HIT_VALUE_STRING && found.size == strlen(text) && memcmp(found.bytes, text, found.size) == 0;
-}
+bool hit_stored_is(hit_reader value, const char *text) { return hit_value_is(hit_reader_peek(value), text); }
 
 hit_reader hit_stored_field(hit_reader map, const char *name) {
     hit_value head = hit_reader_next(&map);
@@ -86,7 +79,7 @@ hit_stored_call hit_stored_call_of(const hit_played *played) {
     enum { METHOD = 4, PARAMS };
     const hit_stored_call none = {nothing(), nothing(), nothing()};
     if (played->kind != HIT_INPUT_CALL) return none;
-    hit_reader input = reader_of(played->input), rest = reader_of(played->recorded), outcome;
+    hit_reader input = hit_reader_of(played->input), rest = hit_reader_of(played->recorded), outcome;
     hit_stored_call call = {hit_stored_item(input, METHOD), hit_stored_item(hit_stored_item(input, PARAMS), 0),
                             nothing()};
     for (double kind; take_outcome(&rest, &outcome, &kind);) {
@@ -97,7 +90,7 @@ hit_stored_call hit_stored_call_of(const hit_played *played) {
 }
 
 hit_stored_events hit_stored_events_of(const hit_played *played, uint32_t version) {
-    return (hit_stored_events){reader_of(played->recorded), version};
+    return (hit_stored_events){hit_reader_of(played->recorded), version};
 }
 
 // Version 1 has no mark. A copy there has `world` or `tag`, or else repeats the broadcast for its later listeners.

@@ -1,6 +1,5 @@
 #include "replay/stored_shot.h"
 
-enum { PATH_POINTS = 33 };
 static const double TOLERANCE = 0.001; // metres, ticks or health
 
 // The new last item of the list, or NULL.
@@ -211,9 +210,9 @@ static void trace_path(hit_stored_shot *shot, int64_t tick) {
     double t = ticks > 0 ? hit_clamp((end - shot->departure) / ticks, 0, 1) : 1;
     if (shot->target && told->has_ended && t > 1 - TOLERANCE) shot->path.to = shot->end;
     if (told->has_ended && hit_distance(hit_path_point(&shot->path, t), shot->end) > told->radius + 0.05) return;
-    for (int i = 0; i < PATH_POINTS; i++) {
+    for (int i = 0; i < HIT_EXPLAINED_PATH_POINTS; i++) {
         hit_vec3 *point = extend(shot, &told->path, sizeof *point);
-        if (point) *point = hit_path_point(&shot->path, t * i / (PATH_POINTS - 1));
+        if (point) *point = hit_path_point(&shot->path, t * i / (HIT_EXPLAINED_PATH_POINTS - 1));
     }
 }
 

@@ -6,7 +6,7 @@ target_link_libraries(hit_world PUBLIC hit_geometry hit_base)
 # Builds the walks for one instruction set, with the compiler flags given. simd.c picks among them at run time.
 function(hit_walk_for set)
     string(TOUPPER ${set} macro)
-    add_library(hit_walk_${set} OBJECT grid/walk.c broadphase/cylinder_walk.c occlusion/shadow.c)
+    add_library(hit_walk_${set} OBJECT grid/walk.c query/ray_walk.c broadphase/cylinder_walk.c occlusion/shadow.c)
     target_compile_definitions(hit_walk_${set} PRIVATE HIT_WIDE_${macro} HIT_WIDE_NAME="${set}")
     target_compile_options(hit_walk_${set} PRIVATE ${ARGN})
     target_include_directories(hit_walk_${set} PRIVATE $<TARGET_PROPERTY:hit_world,INCLUDE_DIRECTORIES>)

@@ -2,7 +2,7 @@
 
 #include "geometry/inlining.h"
 #include "geometry/tolerance.h"
-#include "world/level/pieces.h"
+#include "world/query/pieces.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -194,16 +194,17 @@ HIT_SELDOM HIT_FLATTEN static bool cast_from_near(hit_cast cast, const hit_shape
     return hit_cast_solid(&cast, shape, touch);
 }
 
-HIT_SELDOM static bool cast_at_instance(hit_cast cast, const hit_shape *shape, hit_touch *touch) {
-    return hit_cast_pieces(hit_simd_best(), &cast, cast.reach, shape, touch);
+HIT_SELDOM static bool cast_at_instance(const hit_simd *simd, hit_cast cast, const hit_shape *shape, hit_touch *touch) {
+    return hit_cast_pieces(simd, &cast, cast.reach, shape, touch);
 }
 
 // The sphere round a hitbox rules out most casts, and shows that most others need no rule for how they start.
-bool hit_hitbox_cast(const hit_cast *cast, const hit_shape *shape, const hit_sphere *sphere, hit_touch *touch) {
+bool hit_hitbox_cast(const hit_simd *simd, const hit_cast *cast, const hit_shape *shape, const hit_sphere *sphere,
+                     hit_touch *touch) {
     hit_vec3 to = hit_sub(sphere->center, cast->line.origin), off = hit_cross(to, cast->line.direction);
     double reach = sphere->radius + cast->radius + 2 * HIT_ON_SURFACE;
     if (hit_dot(off, off) > reach * reach) return false;
-    if (shape->kind == HIT_INSTANCE) return cast_at_instance(*cast, shape, touch);
+    if (shape->kind == HIT_INSTANCE) return cast_at_instance(simd, *cast, shape, touch);
     bool afar = hit_dot(to, to) > reach * reach && !cast->sliding;
     return afar ? hit_cast_solid_from_afar(cast, shape, touch) : cast_from_near(*cast, shape, touch);
 }
@@ -212,7 +213,8 @@ int32_t hit_body_cast(const hit_body *body, const hit_cast *cast, hit_touch *tou
     int32_t nearest = -1;
     for (size_t i = 0; i < body->def.hitbox_count; i++) {
         hit_touch candidate;
-        if (!hit_hitbox_cast(cast, &body->def.hitboxes[i].shape, &hit_kept(body)->spheres[i], &candidate)) continue;
+        if (!hit_hitbox_cast(body->simd, cast, &body->def.hitboxes[i].shape, &hit_kept(body)->spheres[i], &candidate))
+            continue;
         if (nearest >= 0 && !hit_touch_precedes(&candidate, touch)) continue;
         *touch = candidate;
         nearest = (int32_t)i;

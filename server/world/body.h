@@ -41,7 +41,8 @@ bool hit_bodies_match(const hit_body *a, const hit_body *b);
 hit_sphere hit_sphere_around(const hit_shape *shape);
 
 // A cast at one hitbox, which `sphere` holds.
-bool hit_hitbox_cast(const hit_cast *cast, const hit_shape *shape, const hit_sphere *sphere, hit_touch *touch);
+bool hit_hitbox_cast(const hit_simd *simd, const hit_cast *cast, const hit_shape *shape, const hit_sphere *sphere,
+                     hit_touch *touch);
 
 // These two are for a plain body.
 

@@ -20,7 +20,8 @@ static hit_kept_body *admit(hit_world *world, hit_kept_body *kept, hit_error *er
     return NULL;
 }
 
-static hit_kept_body *make_body(hit_world *world, const hit_body *body, hit_error *error) {
+static hit_kept_body *make_body(hit_world *world, hit_body *body, hit_error *error) {
+    body->simd = world->def.simd;
     if (hit_body_is_animated(&body->def) && !hit_world_keep_animations(world, error)) return NULL;
     return admit(world, hit_body_create(body), error);
 }
@@ -123,7 +124,7 @@ hit_entity hit_entity_at(const hit_world *world, int32_t id, hit_moment at) {
 
 hit_vec3 hit_entity_velocity(const hit_world *world, const hit_body *body, hit_moment at) {
     int64_t later = at.past ? at.later : world->tick, earlier = at.past && at.earlier < later ? at.earlier : later - 1;
-    if (earlier < 0) return hit_splat(0);
+    if (earlier < world->def.first_tick) return hit_splat(0);
     const hit_state *from = hit_frame_state(&hit_world_record_of(world, earlier)->frame, body->slot);
     if (!from || (!at.past && from->generation != world->present.states[body->slot].generation)) return hit_splat(0);
     hit_motion motion = hit_motion_towards(from, &hit_world_record_of(world, later)->frame, body->slot);

@@ -33,9 +33,10 @@ static inline bool hit_body_is_animated(const hit_body_def *def) { return def->r
 typedef struct hit_body {
     hit_body_def def;
     int32_t id;
-    int32_t slot;    // small and dense, for arrays kept beside the world; it passes on once the entity is removed
-    uint64_t serial; // tells entities apart where an id or slot is used again; never 0
-    uint32_t layers; // of all its hitboxes together
+    int32_t slot;         // small and dense, for arrays kept beside the world; it passes on once the entity is removed
+    uint64_t serial;      // tells entities apart where an id or slot is used again; never 0
+    uint32_t layers;      // of all its hitboxes together
+    const hit_simd *simd; // its world's, for hitboxes that are meshes
 } hit_body;
 
 static inline uint32_t hit_hitbox_layers(const hit_body *body, size_t hitbox) {

@@ -2,7 +2,7 @@
 
 #include "geometry/inlining.h"
 #include "world/body.h"
-#include "world/level/pieces.h"
+#include "world/query/pieces.h"
 
 static double lerp(double a, double b, double t) { return a + (b - a) * t; }
 
@@ -135,7 +135,7 @@ HIT_SELDOM HIT_FLATTEN int32_t hit_entity_cast(const hit_entity *entity, uint32_
         hit_shape shape = posed_shape(entity, frames, i);
         hit_sphere sphere = hit_sphere_around(&shape);
         hit_touch candidate;
-        if (!hit_hitbox_cast(cast, &shape, &sphere, &candidate)) continue;
+        if (!hit_hitbox_cast(entity->body->simd, cast, &shape, &sphere, &candidate)) continue;
         if (nearest >= 0 && !hit_touch_precedes(&candidate, touch)) continue;
         *touch = candidate;
         nearest = (int32_t)i;
@@ -150,7 +150,8 @@ double hit_entity_distance(const hit_entity *entity, uint32_t mask, hit_vec3 poi
     double distance = INFINITY;
     for (size_t i = 0; i < entity->body->def.hitbox_count; i++) {
         if (hit_hitbox_layers(entity->body, i) & mask)
-            distance = hit_min(distance, hit_hitbox_nearest(&hitboxes[i].shape, local, distance).distance);
+            distance =
+                hit_min(distance, hit_hitbox_nearest(entity->body->simd, &hitboxes[i].shape, local, distance).distance);
     }
     return distance;
 }

@@ -1,8 +1,8 @@
 // A world: a level, the entities on it, and their recorded past.
 #pragma once
 
-#include "world/grid/simd.h"
 #include "world/level/level.h"
+#include "world/simd.h"
 
 enum { HIT_MAX_TICK_RATE = 256, HIT_MAX_HISTORY_SECONDS = 10 };
 enum { HIT_MAX_FIRST_TICK = INT32_MAX }; // a double then tells fractions of a tick apart to a millionth

@@ -95,6 +95,8 @@ bool hit_world_keep_animations(hit_world *world, hit_error *error);
 
 // Lets go of a body that the present no longer has, once no record has it either.
 void hit_world_retire(hit_world *world, hit_kept_body *kept);
+// Lets go of those that waited for this record to be overwritten.
+void hit_world_release_retired(hit_world *world, hit_record *record);
 
 // The present state of a slot, to be changed. If it rested, it comes back into the history.
 hit_state *hit_world_write(hit_world *world, int32_t slot);

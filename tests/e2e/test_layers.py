@@ -3,7 +3,8 @@ import graphlib
 import subprocess
 from pathlib import Path
 
-from harness import program
+import pytest
+from harness import ROOT, program
 
 
 def symbols(path, kind):
@@ -11,12 +12,14 @@ def symbols(path, kind):
 
 
 def calls_within(layer):
-    objects = list((Path(program("hitd")).parents[1] / "server" / layer).rglob("*.c.o"))
+    built = (Path(program("hitd")).parents[1] / "server" / layer).rglob("*.c.o")
+    # A build keeps the objects of files that have since been moved.
+    objects = [path for path in built if (ROOT / "server" / layer / str(path).split(".dir/")[1][:-2]).exists()]
     homes = {symbol: path for path in objects for symbol in symbols(path, "--defined-only")}
     return {path: {homes[name] for name in symbols(path, "--undefined-only") if name in homes} for path in objects}
 
 
-def test_no_files_of_match_or_api_call_each_other_in_a_circle():
-    for layer in ("match", "api"):
-        calls = calls_within(layer)
-        assert len(list(graphlib.TopologicalSorter(calls).static_order())) == len(calls) > 10
+@pytest.mark.parametrize("layer", ["geometry", "world", "match", "api", "system", "net", "levels", "replay"])
+def test_no_files_of_a_layer_call_each_other_in_a_circle(layer):
+    calls = calls_within(layer)
+    assert len(list(graphlib.TopologicalSorter(calls).static_order())) == len(calls) > 5

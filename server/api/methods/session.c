@@ -26,18 +26,9 @@ static bool read_role(const hit_claims *claims, int *role, hit_error *error) {
     return !claims->role[0] || hit_fail(error, HIT_UNAUTHORIZED, "token: its role is none that there is");
 }
 
-static bool has_previous_secret(const hit_server *server) { return server->now < server->previous_secret_until; }
-
-bool hit_server_complete_token(const hit_server *server, const char *identity, size_t size, bool by_previous,
-                               hit_buffer *token) {
-    const hit_buffer *secret = by_previous ? &server->previous_secret : &server->secret;
-    return secret->size > 0 && (!by_previous || has_previous_secret(server)) &&
-           hit_token_complete(identity, size, secret, token);
-}
-
 static const hit_buffer *secret_for(const hit_server *server, hit_bytes token) {
     bool is_previous =
-        has_previous_secret(server) && hit_token_is_signed_with(token.bytes, token.size, &server->previous_secret);
+        hit_has_previous_secret(server) && hit_token_is_signed_with(token.bytes, token.size, &server->previous_secret);
     return is_previous ? &server->previous_secret : &server->secret;
 }
 

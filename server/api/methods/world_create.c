@@ -2,6 +2,7 @@
 #include "api/methods/skeletons/model_load.h"
 #include "api/turns/settle.h"
 #include "base/array.h"
+#include "base/container.h"
 
 #include <stdio.h>
 
@@ -30,14 +31,14 @@ typedef struct creation {
     hit_model_load *model; // the players', once the level has come; or NULL
     hit_cached_level *level;
     hit_room *room;         // or NULL: made, and not yet open
-    bool makes_room;        // the job is for that, and the level has come
+    bool creates_room;      // the job is for that, and the level has come
     hit_cached_level *base; // or NULL: the file's level as it was last read, or the one that gets other spawns
     hit_bytes inline_map;   // in `loading.map`
     hit_buffer spawns;      // of hit_vec3
     char world[HIT_MAX_NAME + 1], file[HIT_MAX_NAME + 1];
 } creation;
 
-static creation *creation_of(hit_level_job *job) { return (creation *)((char *)job - offsetof(creation, loading)); }
+static creation *creation_of(hit_level_job *job) { return HIT_CONTAINER_OF(job, creation, loading); }
 
 static void destroy(hit_job *job) {
     creation *self = (creation *)job;
@@ -55,27 +56,20 @@ static void destroy(hit_job *job) {
     free(self);
 }
 
-static hit_bytes bytes_of(const hit_buffer *buffer) { return (hit_bytes){buffer->bytes, buffer->size}; }
-
-static void make_room(creation *self) {
+static void create_room(creation *self) {
     self->room =
         hit_room_create(self->server, self->world, &self->settings, self->level, self->rules, &self->loading.error);
     if (self->room) self->rules = NULL;
 }
 
-void hit_level_job_run(hit_level_job *job) {
-    if (job->is_model) {
-        hit_model_job_run(job);
-        return;
-    }
+static void build(hit_level_job *job) {
     creation *self = creation_of(job);
     hit_error *error = &job->error;
-    if (error->code || job->is_current) return;
-    if (self->makes_room) {
-        make_room(self);
+    if (self->creates_room) {
+        create_room(self);
     } else if (job->file) {
-        self->level =
-            hit_cached_level_build(bytes_of(&job->map), bytes_of(&job->report), HIT_MAX_FILE_TRIANGLES, error);
+        self->level = hit_cached_level_build(hit_buffer_bytes(&job->map), hit_buffer_bytes(&job->report),
+                                             HIT_MAX_FILE_TRIANGLES, error);
         if (!self->level) hit_fail_within(error, "level: %s: ", job->file);
     } else if (self->base) {
         hit_list spawns = {self->spawns.bytes, HIT_COUNT(hit_vec3, self->spawns)};
@@ -87,19 +81,15 @@ void hit_level_job_run(hit_level_job *job) {
     hit_buffer_free(&job->map);
 }
 
-void hit_server_level_done(hit_server *server, hit_level_job *job, double now) {
-    hit_server_observe(server, now);
-    if (job->is_model) {
-        hit_model_job_done(job);
-        return;
-    }
+static void take_back(hit_level_job *job) {
     creation *self = creation_of(job);
+    hit_server *server = self->server;
     self->job.waits = false;
     if (self->is_abandoned) {
         destroy(&self->job);
         return;
     }
-    if (self->level && !self->makes_room) {
+    if (self->level && !self->creates_room) {
         hit_level_cache_add(&server->levels, self->level, job->file);
         if (job->file) hit_server_log_warnings(server, job->file, self->level->report.warnings);
     } else if (job->is_current) {
@@ -108,6 +98,8 @@ void hit_server_level_done(hit_server *server, hit_level_job *job, double now) {
     }
     hit_job_wake(&self->job);
 }
+
+#define NEW_LEVEL_JOB ((hit_level_job){.run = build, .done = take_back})
 
 static hit_room *open_room(creation *self, hit_call *call) {
     hit_room *room = self->room;
@@ -142,14 +134,14 @@ static bool prepare_model(creation *self, hit_call *call) {
 }
 
 static void start_room(creation *self, hit_call *call) {
-    self->makes_room = true;
+    self->creates_room = true;
     if (hit_level_contents(self->level->level)->entity_count <= MOST_ENTITIES_ON_LOOP) {
-        make_room(self);
+        create_room(self);
         return;
     }
     hit_buffer_free(&self->loading.map);
     hit_buffer_free(&self->loading.report);
-    self->loading = (hit_level_job){0};
+    self->loading = NEW_LEVEL_JOB;
     call->unfinished = self->job.waits = true;
     call->server->host.load_level(call->server->host.context, &self->loading);
 }
@@ -158,7 +150,7 @@ static bool resume(hit_job *job, hit_call *call) {
     creation *self = (creation *)job;
     call->unfinished = job->waits;
     if (job->waits) return true;
-    if (self->level && !self->makes_room) {
+    if (self->level && !self->creates_room) {
         if (!prepare_model(self, call)) return false;
         if (!call->unfinished) start_room(self, call);
         if (call->unfinished) return true;
@@ -211,7 +203,8 @@ static bool prepare_level(creation *self, hit_call *call, const create_fields *g
     if (level.size == 0) {
         hit_buffer empty = {0};
         hit_level_map_write(&empty, &(hit_level_def){0});
-        self->level = empty.failed ? NULL : hit_cached_level_build(bytes_of(&empty), (hit_bytes){0}, 0, call->error);
+        self->level =
+            empty.failed ? NULL : hit_cached_level_build(hit_buffer_bytes(&empty), (hit_bytes){0}, 0, call->error);
         hit_buffer_free(&empty);
         if (self->level) hit_level_cache_add(&call->server->levels, self->level, NULL);
         return self->level || hit_fail_no_memory(call->error);
@@ -229,7 +222,7 @@ bool hit_create_world(hit_call *call, void *fields) {
     if (!hit_call_may_use(call, given->world) || !hit_room_may_open(server, given->world, call->error)) return false;
     creation *self = calloc(1, sizeof *self);
     if (!self) return hit_fail_no_memory(call->error);
-    *self = (creation){{resume, destroy}, .server = server, .settings = given->settings};
+    *self = (creation){{resume, destroy}, NEW_LEVEL_JOB, .server = server, .settings = given->settings};
     snprintf(self->world, sizeof self->world, "%s", given->world);
 
     self->rules = hit_rules_create(given->rules, call->error);

@@ -3,6 +3,7 @@
 #include "api/queries/packed_rays.h"
 #include "api/queries/view.h"
 #include "api/turns/settle.h"
+#include "base/container.h"
 #include "base/pages.h"
 #include "protocol/pack.h"
 
@@ -77,7 +78,7 @@ typedef struct casting {
     hit_blob *result;
 } casting;
 
-static casting *casting_of(hit_ray_job *job) { return (casting *)((char *)job - offsetof(casting, shared)); }
+static casting *casting_of(hit_ray_job *job) { return HIT_CONTAINER_OF(job, casting, shared); }
 
 static void destroy(hit_job *job) {
     casting *self = (casting *)job;

@@ -1,6 +1,7 @@
 #include "api/record/outcomes.h"
 
 #include "api/turns/mail.h"
+#include "base/container.h"
 #include "protocol/pack.h"
 
 static const hit_match *match_of(const hit_outcomes *self) { return self->witness.match; }
@@ -17,7 +18,7 @@ void hit_outcomes_close(hit_outcomes *self) {
 
 // In a playback, moves on by one recorded outcome. Returns a reader of it.
 static hit_reader take_recorded(hit_script *script) {
-    hit_reader recorded = {script->pending.bytes, script->pending.bytes + script->pending.size}, rest = recorded;
+    hit_reader recorded = hit_reader_of(script->pending), rest = recorded;
     if (!hit_reader_skip(&rest)) rest.at = rest.end;
     script->pending = (hit_bytes){rest.at, (size_t)(rest.end - rest.at)};
     return recorded;
@@ -51,7 +52,7 @@ static void keep_event(hit_outcomes *self, const hit_peer *listener, hit_bytes m
 // Returns whether the message must go on to a client.
 static bool record_event(hit_peer *peer, hit_bytes message) {
     if (peer->serial == UINT64_MAX) {
-        hit_outcomes *self = (hit_outcomes *)((char *)peer - offsetof(hit_outcomes, witness_peer));
+        hit_outcomes *self = HIT_CONTAINER_OF(peer, hit_outcomes, witness_peer);
         if (self->room->outcomes == self) keep_event(self, NULL, message);
         return false;
     }

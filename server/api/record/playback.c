@@ -162,7 +162,7 @@ static bool play_client(hit_playback *self, hit_reader *input, int64_t serial) {
 
 // Finds a recorded outcome of that kind, and gives a reader of its parts.
 static bool find_outcome(hit_bytes outcomes, hit_outcome_kind kind, hit_reader *parts) {
-    for (hit_reader next = {outcomes.bytes, outcomes.bytes + outcomes.size}; next.at < next.end;) {
+    for (hit_reader next = hit_reader_of(outcomes); next.at < next.end;) {
         *parts = next;
         if (hit_reader_next(parts).kind == HIT_VALUE_ARRAY && hit_value_number(hit_reader_next(parts)) == kind)
             return true;

@@ -4,12 +4,13 @@
 #include "api/turns/load.h"
 #include "api/turns/mail.h"
 #include "api/turns/settle.h"
+#include "base/container.h"
 
 // What the loop serves itself: a trip to a thread and back costs more than a brief call does. Hosts and spectators
 // share so much work in each turn of the loop, and players have their fair queue.
 enum { LARGEST_BRIEF_MESSAGE = 2 << 10, MOST_BRIEF_WORK = HIT_SLICE / 2 };
 
-static hit_room *room_of(hit_turn *turn) { return (hit_room *)((char *)turn - offsetof(hit_room, turn)); }
+static hit_room *room_of(hit_turn *turn) { return HIT_CONTAINER_OF(turn, hit_room, turn); }
 
 static void serve_seat(hit_seat *seat) {
     hit_room *room = seat->room;

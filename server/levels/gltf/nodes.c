@@ -36,15 +36,6 @@ static bool read_properties(hit_builder *builder, const json_t *owner, hit_objec
            hit_gltf_read_material(builder, owner, &object->material);
 }
 
-bool hit_gltf_attach_mesh(hit_gltf_level *level, const json_t *index, hit_object *object) {
-    hit_builder *builder = level->objects.builder;
-    if (!hit_gltf_find(&level->gltf, "meshes", index))
-        return hit_fail(builder->error, HIT_INVALID, "its mesh is not in the file");
-    object->faces = level->faces[(size_t)json_number_value(index)];
-    if (!object->faces) hit_builder_note(builder, HIT_LEFT_OUT, "\"%s\": it has no triangles", object->name);
-    return true;
-}
-
 // Reads what EXT_mesh_gpu_instancing has under `key`, if anything. All such lists must be of one length.
 static bool read_instance_list(hit_gltf_level *level, const json_t *attributes, const char *key, size_t width,
                                hit_strided *list, size_t *count) {

@@ -16,8 +16,8 @@ enum { SNAPSHOTS_AHEAD = 3 };
 
 // How much later than a snapshot the server hears where the player was when it drew it.
 static double lead_of(const hit_match *match, const hit_player *player) {
-    const hit_peer *peer = player->member ? player->member->peer : NULL;
-    double round_trip = match->real_time && peer && peer->measured ? peer->round_trip : PROMISED_ROUND_TRIP;
+    const hit_peer *peer = hit_measured_peer(match, player);
+    double round_trip = peer ? peer->round_trip : PROMISED_ROUND_TRIP;
     return round_trip + player->extra_round_trip +
            (double)(SNAPSHOTS_AHEAD * match->snapshot_interval) / match->tick_rate;
 }

@@ -1,7 +1,7 @@
 #include "match/forensics/approach.h"
 
 #include "world/body.h"
-#include "world/level/pieces.h"
+#include "world/query/pieces.h"
 
 static const double PRECISION = 1e-6; // metres along a segment
 
@@ -28,7 +28,7 @@ double hit_minimize(double (*function)(const void *context, double argument), co
 // `point` is in the entity's own space.
 static bool approach_hitbox(const hit_entity *entity, const hit_shape *shapes, size_t hitbox, hit_vec3 point,
                             hit_approach *nearest) {
-    hit_nearest found = hit_hitbox_nearest(&shapes[hitbox], point, INFINITY);
+    hit_nearest found = hit_hitbox_nearest(entity->body->simd, &shapes[hitbox], point, INFINITY);
     if (found.distance >= nearest->gap) return false;
     hit_vec3 surface = hit_along(point, found.normal, -found.distance);
     *nearest = (hit_approach){found.distance, hit_to_world(&entity->pose, point), hit_to_world(&entity->pose, surface),
@@ -46,6 +46,7 @@ bool hit_approach_point(const hit_entity *entity, hit_vec3 point, hit_approach *
 }
 
 typedef struct passage {
+    const hit_simd *simd;
     const hit_shape *shape;
     hit_vec3 from, to;
 } passage;
@@ -53,11 +54,11 @@ typedef struct passage {
 // Along a line this has one dip, but for a mesh, of which it may find a lesser one.
 static double gap_at(const void *context, double t) {
     const passage *line = context;
-    return hit_hitbox_nearest(line->shape, hit_lerp(line->from, line->to, t), INFINITY).distance;
+    return hit_hitbox_nearest(line->simd, line->shape, hit_lerp(line->from, line->to, t), INFINITY).distance;
 }
 
 bool hit_approach_entity(const hit_entity *entity, hit_vec3 from, hit_vec3 to, hit_approach *nearest) {
-    passage line = {NULL, hit_to_local(&entity->pose, from), hit_to_local(&entity->pose, to)};
+    passage line = {entity->body->simd, NULL, hit_to_local(&entity->pose, from), hit_to_local(&entity->pose, to)};
     double tolerance = PRECISION / hit_max(hit_distance(from, to), PRECISION);
     bool nearer = false;
     hit_shape shapes[HIT_MAX_HITBOXES];

@@ -1,7 +1,5 @@
 #include "match/forensics/explanation.h"
 
-enum { PATH_POINTS = 33 };
-
 static bool is_body(const hit_body *body) { return body && body->def.layers & HIT_LAYER_BODY; }
 
 static double millimetres(const hit_logged_shot *shot, double gap) {
@@ -249,10 +247,10 @@ static bool show_path(const hit_match *match, const hit_logged_flight *flown, hi
     if (!flown->flight.id) return true;
     const hit_logged_leg *legs = HIT_ITEMS(hit_logged_leg, flown->legs);
     size_t leg = 0, leg_count = HIT_COUNT(hit_logged_leg, flown->legs), count = 0;
-    hit_vec3 *points = hit_arena_take(scratch, PATH_POINTS + leg_count, sizeof *points);
+    hit_vec3 *points = hit_arena_take(scratch, HIT_EXPLAINED_PATH_POINTS + leg_count, sizeof *points);
     double start = flown->flight.departure, end = hit_min(flown->ended, (double)match->tick);
-    for (int i = 0; points && i < PATH_POINTS; i++) {
-        double tick = start + (end - start) * i / (PATH_POINTS - 1);
+    for (int i = 0; points && i < HIT_EXPLAINED_PATH_POINTS; i++) {
+        double tick = start + (end - start) * i / (HIT_EXPLAINED_PATH_POINTS - 1);
         for (; leg < leg_count && legs[leg].start < tick; leg++) points[count++] = legs[leg].path.from;
         points[count++] = hit_flight_point(flown, tick);
     }

@@ -3,6 +3,8 @@
 
 #include "match/forensics/shot_log.h"
 
+enum { HIT_EXPLAINED_PATH_POINTS = 33 };
+
 typedef enum hit_verdict { HIT_STRUCK, HIT_SPARED, HIT_STOPPED, HIT_MISSED, HIT_FLYING } hit_verdict;
 
 typedef enum hit_miss_cause {

@@ -192,7 +192,7 @@ static hit_logged_shot *make_room(hit_match *match, int64_t id) {
 void hit_shot_log_add(hit_match *match, const hit_shot_entry *entry) {
     hit_logged_shot *kept = make_room(match, ++match->last_shot);
     if (!kept || !hit_buffer_reserve(&kept->pellets, entry->directions.count * sizeof(hit_pellet))) return;
-    const hit_peer *peer = entry->viewer && entry->viewer->member ? entry->viewer->member->peer : NULL;
+    const hit_peer *peer = hit_measured_peer(match, entry->viewer);
     const hit_flight *flight = entry->flight;
     kept->id = match->last_shot;
     kept->tick = match->tick;
@@ -200,7 +200,7 @@ void hit_shot_log_add(hit_match *match, const hit_shot_entry *entry) {
     kept->has_tag = match->cause.sender != 0;
     kept->fired = entry->fired;
     keep_body(entry->fired.shooter);
-    kept->has_round_trip = peer && peer->measured && match->real_time;
+    kept->has_round_trip = peer != NULL;
     kept->round_trip = peer ? peer->round_trip + entry->viewer->extra_round_trip : 0;
     for (size_t i = 0; i < entry->directions.count; i++) {
         hit_pellet pellet = {((const hit_vec3 *)entry->directions.items)[i],

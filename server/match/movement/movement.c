@@ -6,13 +6,12 @@
 #include "match/movement/posture.h"
 #include "world/mover/footing.h"
 
-// Seconds: what a round trip may vary by, and the longest that a client can claim by answering pings late.
-static const double JITTER = 0.05, LONGEST_ROUND_TRIP = 1;
+// The most seconds that a client can claim by answering pings late.
+static const double LONGEST_ROUND_TRIP = 1;
 
 static double round_trip_or(const hit_match *match, const hit_player *player, double unmeasured) {
-    const hit_peer *peer = player->member ? player->member->peer : NULL;
-    bool is_measured = match->real_time && peer && peer->measured;
-    return is_measured ? hit_min(peer->round_trip, LONGEST_ROUND_TRIP) + JITTER : unmeasured;
+    const hit_peer *peer = hit_measured_peer(match, player);
+    return peer ? hit_min(peer->round_trip, LONGEST_ROUND_TRIP) + HIT_JITTER : unmeasured;
 }
 
 double hit_player_heard_at(const hit_match *match, const hit_player *player) {

@@ -84,14 +84,6 @@ const char *hit_link_closing(const hit_link *link) {
     return reason;
 }
 
-bool hit_link_is_unauthenticated(const hit_link *link) {
-    return link->client && hit_client_message_limit(link->client) == HIT_MAX_UNAUTHENTICATED_MESSAGE;
-}
-
-bool hit_link_is_trusted(const hit_link *link) {
-    return link->client && hit_client_message_limit(link->client) > HIT_MAX_PLAYER_MESSAGE;
-}
-
 // As many whole messages as fit a usual packet, or one that is larger.
 static size_t first_packet_size(hit_output output) {
     size_t size = 0;

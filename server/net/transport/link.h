@@ -40,9 +40,13 @@ hit_close_notice hit_link_refuse(const hit_link *link, const hit_error *error);
 // Why the server wants the connection ended, which is logged; or NULL.
 const char *hit_link_closing(const hit_link *link);
 // Whether it is open, and has yet to say `hello`.
-bool hit_link_is_unauthenticated(const hit_link *link);
+static inline bool hit_link_is_unauthenticated(const hit_link *link) {
+    return link->client && !hit_client_is_greeted(link->client);
+}
 // Whether it has said `hello` as a host or spectator.
-bool hit_link_is_trusted(const hit_link *link);
+static inline bool hit_link_is_trusted(const hit_link *link) {
+    return link->client && hit_client_is_trusted(link->client);
+}
 
 // hit_client_output and hit_client_sent for a transport of packets. Output is cut between messages into packets of
 // a modest size, since stock clients refuse large ones; `rest` says that the packet goes on in the next output.

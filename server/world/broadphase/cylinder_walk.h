@@ -1,4 +1,4 @@
-// Probes among cylinders. cylinder_walk.c is compiled once for each instruction set, and walk.c lists it in hit_simd.
+// Probes among cylinders. cylinder_walk.c is compiled once for each instruction set.
 #pragma once
 
 #include "geometry/wide.h"

@@ -1,4 +1,4 @@
-// Walks through grids. walk.c is compiled once for each instruction set.
+// Walks through grids, and the table of them that each instruction set has.
 #pragma once
 
 #include "geometry/entry.h"

@@ -124,3 +124,7 @@ HIT_INLINE void hit_walk_triangles(const hit_grid *grid, hit_probe *probe, bool 
                 hit_test_tree(&walker, grid, &filter, root, is_ray, visit);
     }
 }
+
+// The same, with a call for each visit.
+void HIT_WIDE(hit_walk_box_grid)(const hit_grid *grid, hit_probe *probe, hit_visit *visit);
+void HIT_WIDE(hit_walk_triangle_grid)(const hit_grid *grid, hit_probe *probe, hit_triangle_visit *visit);

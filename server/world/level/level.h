@@ -64,7 +64,7 @@ typedef struct hit_level hit_level;
 // It touches nothing shared, so it may run on any thread.
 hit_level *hit_level_create(const hit_level_def *def, hit_error *error);
 
-// A new level has one owner, and is freed when its last lets go. Owners must share one thread.
+// A new level has one owner, and is freed when its last lets go. They may be on any threads.
 hit_level *hit_level_hold(hit_level *level);
 void hit_level_release(hit_level *level);
 

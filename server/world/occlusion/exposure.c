@@ -1,13 +1,13 @@
 #include "world/occlusion/exposure.h"
 
-#include "world/level/pieces.h"
 #include "world/occlusion/figure.h"
+#include "world/query/pieces.h"
 
 // Points that are tried on each hitbox: along the bounds' height, and across them.
 enum { ROWS = 9, COLUMNS = 5, POINTS = ROWS * COLUMNS, HALVINGS = 5 };
 
-static hit_vec3 onto(const hit_shape *solid, hit_vec3 point) {
-    hit_nearest nearest = hit_hitbox_nearest(solid, point, INFINITY);
+static hit_vec3 onto(const hit_scene *scene, const hit_shape *solid, hit_vec3 point) {
+    hit_nearest nearest = hit_hitbox_nearest(scene->simd, solid, point, INFINITY);
     return hit_along(point, nearest.normal, -hit_max(nearest.distance, 0));
 }
 
@@ -42,7 +42,7 @@ static void sample(const hit_blast *blast, const hit_shape *solid, double best, 
         point = hit_along(point, up, hit_dot(hit_abs(up), half) * (2.0 * row / (ROWS - 1) - 1));
         hit_line line = hit_line_towards(blast->vantage, point);
         double entry = entry_into(blast->scene, solid, line);
-        point = entry < INFINITY ? hit_along(line.origin, line.direction, entry) : onto(solid, point);
+        point = entry < INFINITY ? hit_along(line.origin, line.direction, entry) : onto(blast->scene, solid, point);
         double distance = hit_distance(point, blast->center);
         if (distance >= best) continue;
         size_t place = count++;
@@ -65,7 +65,7 @@ static double search(const hit_blast *blast, hit_look *look, hit_bundle *bundle,
     if (!hit_bundle_take(bundle, look, &(size_t){0}, &index)) return best;
     hit_vec3 seen = hit_add(look->origin, hit_bundle_far(bundle, index));
     for (int i = 0; i < HALVINGS; i++) {
-        hit_vec3 middle = onto(solid, hit_lerp(hidden, seen, 0.5));
+        hit_vec3 middle = onto(blast->scene, solid, hit_lerp(hidden, seen, 0.5));
         *(hit_look_is_clear(look, blast->vantage, middle) ? &seen : &hidden) = middle;
     }
     return hit_min(hit_distance(seen, blast->center), best);
@@ -76,7 +76,8 @@ double hit_exposed_distance(const hit_blast *blast, const hit_entity *entity) {
     size_t count = hit_entity_solids(entity, HIT_LAYER_BODY, solids);
     double distances[HIT_MAX_HITBOXES], best = nextafter(blast->radius, INFINITY);
     for (size_t i = 0; i < count; i++)
-        distances[i] = hit_max(hit_hitbox_nearest(&solids[i].shape, blast->center, INFINITY).distance, 0);
+        distances[i] =
+            hit_max(hit_hitbox_nearest(blast->scene->simd, &solids[i].shape, blast->center, INFINITY).distance, 0);
     hit_filter cover = blast->cover;
     cover.ignored_ids[1] = entity->body->id;
     hit_look look;
@@ -88,7 +89,7 @@ double hit_exposed_distance(const hit_blast *blast, const hit_entity *entity) {
         size_t next = 0;
         for (size_t i = 1; i < count; i++) next = distances[i] < distances[next] ? i : next;
         if (distances[next] >= best) break;
-        hit_vec3 nearest = onto(&solids[next].shape, blast->center);
+        hit_vec3 nearest = onto(blast->scene, &solids[next].shape, blast->center);
         bundle.far_count = 1;
         hit_bundle_set_far(&bundle, 0, q_of(hit_sub(nearest, look.origin)));
         hit_bundle_open(&bundle, &look);

@@ -13,14 +13,6 @@
 // How a stride changes when its thick ball touches something, and when it is clear.
 enum { SHORTEN_BY = 32, LENGTHEN_BY = 2 };
 
-hit_vec3 hit_path_point(const hit_path *path, double t) {
-    return t == 1 ? path->to : hit_along(hit_lerp(path->from, path->to, t), path->bulge, 4 * t * (1 - t));
-}
-
-hit_vec3 hit_path_direction(const hit_path *path, double t) {
-    return hit_unit_or(hit_along(hit_sub(path->to, path->from), path->bulge, 4 - 8 * t), hit_vec(0, 0, 1));
-}
-
 // A flight as something that it may hit sees it: in the world's space for the level, in its own for an entity.
 typedef struct curve curve;
 struct curve {

@@ -3,6 +3,7 @@
 #include "base/prefetch.h"
 #include "geometry/inlining.h"
 #include "geometry/tolerance.h"
+#include "world/projectile/aim.h"
 #include "world/projectile/trace.h"
 #include "world/query/search.h"
 

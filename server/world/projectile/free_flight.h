@@ -22,12 +22,6 @@ static inline double hit_snap_to_tick(double tick) {
     return fabs(tick - whole) < HIT_TICK_ROUNDING ? whole : tick;
 }
 
-static inline hit_moment hit_moment_of(double tick) {
-    int64_t earlier = (int64_t)tick;
-    double fraction = tick - (double)earlier;
-    return (hit_moment){true, earlier, earlier + (fraction > 0), fraction};
-}
-
 // What a projectile sees at a moment of the past, or of the step being made.
 hit_scene hit_projectiles_scene(hit_projectiles *projectiles, double tick);
 

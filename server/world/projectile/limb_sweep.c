@@ -4,8 +4,8 @@
 
 #include "geometry/inlining.h"
 #include "geometry/instance.h"
-#include "world/level/pieces.h"
 #include "world/posing.h"
+#include "world/query/pieces.h"
 
 // Metres by which a hitbox may then still stray.
 #define FINEST_STRAY 5e-5

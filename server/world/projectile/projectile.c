@@ -2,10 +2,9 @@
 
 #include "base/prefetch.h"
 #include "geometry/inlining.h"
+#include "world/projectile/aim.h"
 
 #include <stdlib.h>
-
-#define LONGEST_FLIGHT 1e9 // seconds; it keeps a tick of arrival within an integer
 
 hit_projectiles *hit_projectiles_create(hit_world *world) {
     hit_projectiles *projectiles = calloc(1, sizeof *projectiles);
@@ -22,21 +21,6 @@ void hit_projectiles_destroy(hit_projectiles *projectiles) {
 
 size_t hit_projectiles_count(const hit_projectiles *projectiles) { return (size_t)projectiles->store.count; }
 
-// An entity that is alive now, as it was at such a moment; or as it is, if this life had not begun.
-static hit_entity target_at(const hit_world *world, int32_t slot, double tick) {
-    const hit_state *now = &world->present.states[slot];
-    hit_moment at = hit_moment_of(tick);
-    const hit_state *then =
-        at.earlier > world->tick ? NULL : hit_frame_state(&hit_world_record_of(world, at.earlier)->frame, slot);
-    if (!hit_state_lives_on(then, now)) return hit_entity_in(world, slot);
-    const hit_history_frame *later =
-        at.later > world->tick ? &world->present : &hit_world_record_of(world, at.later)->frame;
-    return hit_frames_entity(&hit_world_record_of(world, at.earlier)->frame, later,
-                             hit_motion_towards(then, later, slot), at.fraction);
-}
-
-static hit_vec3 first_center(hit_entity entity) { return hit_entity_center(&entity, 0); }
-
 // Whether a target has teleported between a late launch and its arrival, and from where.
 static bool loses_target(const hit_world *world, int32_t slot, const hit_projectile *projectile, hit_vec3 *last_place) {
     const hit_state *now = &world->present.states[slot];
@@ -47,7 +31,7 @@ static bool loses_target(const hit_world *world, int32_t slot, const hit_project
         const hit_history_frame *next =
             tick < world->tick ? &hit_world_record_of(world, tick + 1)->frame : &world->present;
         if (hit_frame_state(next, slot)->generation == then->generation) continue;
-        *last_place = first_center(target_at(world, slot, (double)tick));
+        *last_place = hit_aim_point(hit_target_at(world, slot, (double)tick));
         return true;
     }
     return false;
@@ -90,27 +74,6 @@ static hit_flight flight_of(const hit_projectile_store *store, int32_t slot, hit
     return flight;
 }
 
-static double departure_of(const hit_world *world, const hit_launch_def *def) {
-    return def->at.past ? hit_moment_tick(def->at) : (double)world->tick;
-}
-
-bool hit_launch_aim(const hit_world *world, const hit_launch_def *def, hit_aim *aim, hit_error *error) {
-    *aim = (hit_aim){def->path, def->duration, def->target ? hit_entity_find(world, def->target) : HIT_NO_SLOT};
-    if (def->target) {
-        if (aim->target == HIT_NO_SLOT)
-            return hit_fail(error, HIT_UNKNOWN, "target: there is no entity %d", def->target);
-        if (world->present.states[aim->target].dead)
-            return hit_fail(error, HIT_CONFLICT, "target: entity %d is dead", def->target);
-        aim->path.to = first_center(def->at.past ? target_at(world, aim->target, departure_of(world, def))
-                                                 : hit_entity_in(world, aim->target));
-    }
-    if (def->ballistic) *aim = (hit_aim){{def->ballistic->position}, def->ballistic->seconds, HIT_NO_SLOT};
-    if (def->speed > 0) aim->duration = hit_distance(aim->path.from, aim->path.to) / def->speed;
-    if (aim->duration <= LONGEST_FLIGHT) return true;
-    return hit_fail(error, HIT_INVALID, "%s: a flight may last %g seconds at most",
-                    def->speed > 0 ? "speed" : "duration", LONGEST_FLIGHT);
-}
-
 HIT_FLATTEN HIT_SELDOM bool hit_projectile_launch(hit_projectiles *projectiles, const hit_launch_def *def,
                                                   hit_flight *flight, hit_error *error) {
     hit_world *world = projectiles->world;
@@ -118,7 +81,7 @@ HIT_FLATTEN HIT_SELDOM bool hit_projectile_launch(hit_projectiles *projectiles, 
     hit_aim aim;
     if (!hit_launch_aim(world, def, &aim, error)) return false;
     hit_projectile projectile = {.from = aim.path.from, .bulge = aim.path.bulge, .duration = aim.duration};
-    projectile.departure = departure_of(world, def);
+    projectile.departure = hit_launch_departure(world, def);
     projectile.arrival = hit_max(hit_snap_to_tick(projectile.departure + projectile.duration * world->def.tick_rate),
                                  projectile.departure);
 
@@ -147,7 +110,7 @@ bool hit_projectile_get(const hit_projectiles *projectiles, int64_t id, hit_flig
     const hit_lock_on *lock_on = projectile->lock_on;
     hit_vec3 to = !lock_on                       ? hit_splat(0)
                   : lock_on->slot == HIT_NO_SLOT ? lock_on->last_place
-                                                 : first_center(hit_entity_in(projectiles->world, lock_on->slot));
+                                                 : hit_aim_point(hit_entity_in(projectiles->world, lock_on->slot));
     *flight = flight_of(&projectiles->store, slot, to);
     double ticks = flight->leg[1] - flight->leg[0];
     *t = ticks > 0 ? hit_clamp(((double)projectiles->world->tick - flight->leg[0]) / ticks, 0, 1) : 1;
@@ -183,16 +146,6 @@ void hit_projectiles_fly(hit_projectiles *projectiles) {
     if (store->flying_count > 0) hit_free_flights_step(projectiles);
 }
 
-hit_contact hit_locked_contact(const hit_path *path, const hit_entity *target) {
-    return (hit_contact){hit_distance(path->from, path->to),
-                         path->to,
-                         hit_negate(hit_path_direction(path, 1)),
-                         -1,
-                         0,
-                         target->body,
-                         target->life};
-}
-
 static void land(const hit_world *world, const hit_projectile *projectile, hit_ending *ending) {
     const hit_lock_on *lock_on = projectile->lock_on;
     ending->struck = ending->splashes = lock_on->slot != HIT_NO_SLOT;
@@ -200,8 +153,8 @@ static void land(const hit_world *world, const hit_projectile *projectile, hit_e
         ending->point = lock_on->last_place;
         return;
     }
-    hit_entity target = target_at(world, lock_on->slot, ending->tick);
-    hit_path path = {projectile->from, first_center(target), projectile->bulge};
+    hit_entity target = hit_target_at(world, lock_on->slot, ending->tick);
+    hit_path path = {projectile->from, hit_aim_point(target), projectile->bulge};
     ending->point = path.to;
     ending->contact = hit_locked_contact(&path, &target);
     ending->heading = hit_negate(ending->contact.normal);

@@ -32,19 +32,6 @@ typedef struct hit_launch_def {
     hit_sparing sparing;
 } hit_launch_def;
 
-// What a launch settles before it leaves.
-typedef struct hit_aim {
-    hit_path path;   // a locked one's ends where its target is then; a ballistic one's has only its start
-    double duration; // seconds
-    int32_t target;  // its slot, or HIT_NO_SLOT
-} hit_aim;
-
-// It fails as hit_projectile_launch does, but for the limit.
-bool hit_launch_aim(const hit_world *world, const hit_launch_def *def, hit_aim *aim, hit_error *error);
-
-// How a locked flight strikes its target, at the end of its path.
-hit_contact hit_locked_contact(const hit_path *path, const hit_entity *target);
-
 typedef struct hit_flight {
     int64_t id;    // from 1, never used again in a world
     int32_t slot;  // small and dense, for arrays kept beside the projectiles; it passes on after the ending

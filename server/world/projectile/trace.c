@@ -1,6 +1,7 @@
 #include "world/projectile/trace.h"
 
 #include "geometry/tolerance.h"
+#include "world/projectile/aim.h"
 #include "world/query/search.h"
 
 #define CHORD_SAG 0.01

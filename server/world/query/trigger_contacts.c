@@ -2,7 +2,7 @@
 
 #include "geometry/instance.h"
 #include "geometry/tolerance.h"
-#include "world/level/pieces.h"
+#include "world/query/pieces.h"
 #include "world/query/search.h"
 #include "world/query/shape_cast.h"
 #include "world/world_parts.h"
@@ -46,7 +46,7 @@ static meeting meet(const hit_scene *scene, const sweep *body, size_t hitbox, co
     hit_shape solid = own->kind == HIT_INSTANCE ? hit_instance_box(&own->instance) : *own;
     hit_sphere around = hit_sphere_around(&solid);
     double length = hit_length(back), farthest = around.radius + length + HIT_SKIN;
-    double distance = hit_hitbox_nearest(zone, around.center, farthest).distance;
+    double distance = hit_hitbox_nearest(scene->simd, zone, around.center, farthest).distance;
     if (distance <= 0) return STAYS;
     if (distance > farthest) return APART;
     hit_shape_cast cast = {.direction = hit_unit_or(back, hit_vec(1, 0, 0)), hit_max(length - HIT_SLACK, 0)};

@@ -41,11 +41,6 @@ void hit_agent_halt(hit_agent *agent) {
     agent->rise = 0;
 }
 
-bool hit_agent_stands(const hit_agent *agent) {
-    return (agent->def.behavior == HIT_STOP || agent->def.max_speed == 0) &&
-           hit_same_point(agent->velocity, hit_splat(0));
-}
-
 // While it swerves, its behaviour only keeps up its speed: a pull towards the goal would fight the avoidance force.
 static void accelerate(hit_agent *agent, const hit_course *next, double seconds) {
     hit_steering_view *view = &agent->view;

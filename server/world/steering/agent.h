@@ -68,7 +68,10 @@ void hit_agent_order(hit_agent *agent, const hit_steering_def *def, const hit_po
 void hit_agent_halt(hit_agent *agent);
 
 // Whether it stands still, and will not make way.
-bool hit_agent_stands(const hit_agent *agent);
+static inline bool hit_agent_stands(const hit_agent *agent) {
+    return (agent->def.behavior == HIT_STOP || agent->def.max_speed == 0) &&
+           hit_same_point(agent->velocity, hit_splat(0));
+}
 
 // Moves the mover.
 hit_bot_news hit_agent_step(hit_agent *agent, hit_ball_mover *mover, const hit_briefing *briefing, double seconds);

@@ -1,6 +1,7 @@
 // Looks outwards in square rings, so that what is near hides what is far before that is cut, or even fetched.
 #include "world/visibility/visibility.h"
 
+#include "base/container.h"
 #include "base/sort.h"
 #include "geometry/nearest.h"
 #include "geometry/section.h"
@@ -40,7 +41,7 @@ typedef struct viewer {
     size_t entity_count;
 } viewer;
 
-static viewer *viewer_of(hit_section *section) { return (viewer *)((char *)section - offsetof(viewer, section)); }
+static viewer *viewer_of(hit_section *section) { return HIT_CONTAINER_OF(section, viewer, section); }
 
 static bool spend(viewer *view, size_t steps) {
     view->steps += steps;

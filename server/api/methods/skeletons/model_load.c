@@ -4,10 +4,36 @@
 
 #include <stdio.h>
 
+static void build(hit_level_job *job) {
+    hit_model_load *self = (hit_model_load *)job;
+    self->model =
+        hit_cached_model_build(self->name, hit_buffer_bytes(&job->map), hit_buffer_bytes(&job->report), &job->error);
+    if (!self->model) hit_fail_within(&job->error, "model: %s: ", self->name);
+}
+
+static void take_back(hit_level_job *job) {
+    hit_model_load *self = (hit_model_load *)job;
+    self->is_out = false;
+    if (!self->job) {
+        hit_model_load_end(self);
+        return;
+    }
+    if (self->model) {
+        hit_model_cache_add(&self->server->models, self->model);
+        hit_server_log_warnings(self->server, self->name, self->model->report.warnings);
+    } else if (job->is_current) {
+        self->model = self->last_read;
+        self->last_read = NULL;
+    } else if (!job->error.code) {
+        hit_fail(&job->error, HIT_FULL, "model: was not built");
+    }
+    hit_job_wake(self->job);
+}
+
 hit_model_load *hit_model_load_create(hit_server *server, hit_job *job, const char *name) {
     hit_model_load *self = malloc(sizeof *self);
     if (!self) return NULL;
-    *self = (hit_model_load){{self->name, .is_model = true}, server, job};
+    *self = (hit_model_load){{self->name, .is_model = true, build, take_back}, server, job};
     snprintf(self->name, sizeof self->name, "%s", name);
     job->waits = true;
     return self;
@@ -31,31 +57,4 @@ void hit_model_load_end(hit_model_load *load) {
     hit_buffer_free(&load->loading.map);
     hit_buffer_free(&load->loading.report);
     free(load);
-}
-
-void hit_model_job_run(hit_level_job *job) {
-    hit_model_load *self = (hit_model_load *)job;
-    if (job->error.code || job->is_current) return;
-    self->model = hit_cached_model_build(self->name, (hit_bytes){job->map.bytes, job->map.size},
-                                         (hit_bytes){job->report.bytes, job->report.size}, &job->error);
-    if (!self->model) hit_fail_within(&job->error, "model: %s: ", self->name);
-}
-
-void hit_model_job_done(hit_level_job *job) {
-    hit_model_load *self = (hit_model_load *)job;
-    self->is_out = false;
-    if (!self->job) {
-        hit_model_load_end(self);
-        return;
-    }
-    if (self->model) {
-        hit_model_cache_add(&self->server->models, self->model);
-        hit_server_log_warnings(self->server, self->name, self->model->report.warnings);
-    } else if (job->is_current) {
-        self->model = self->last_read;
-        self->last_read = NULL;
-    } else if (!job->error.code) {
-        hit_fail(&job->error, HIT_FULL, "model: was not built");
-    }
-    hit_job_wake(self->job);
 }

@@ -18,7 +18,3 @@ hit_model_load *hit_model_load_create(hit_server *server, hit_job *job, const ch
 void hit_model_load_start(hit_model_load *load);
 // The job is done with it, whether or not it has come. `load` may be NULL.
 void hit_model_load_end(hit_model_load *load);
-
-// As hit_level_job_run and hit_server_level_done, for a job that `is_model`.
-void hit_model_job_run(hit_level_job *job);
-void hit_model_job_done(hit_level_job *job);

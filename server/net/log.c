@@ -1,4 +1,4 @@
-#include "net/ops/log.h"
+#include "net/log.h"
 
 #include "base/error.h"
 #include "base/utf8.h"

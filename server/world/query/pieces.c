@@ -1,5 +1,5 @@
 // Takes instances and height fields apart, so that a query meets only solids and triangles in the world's space.
-#include "world/level/pieces.h"
+#include "world/query/pieces.h"
 
 #include "geometry/inlining.h"
 #include "geometry/tolerance.h"
@@ -128,12 +128,13 @@ static void measure_triangle(hit_search *search, const hit_triangle *triangle) {
 }
 
 // A mesh is searched in ever wider cubes, from the first that reaches its bounds.
-HIT_SELDOM static hit_nearest nearest_piece(const hit_shape *shape, hit_vec3 point, double limit) {
+HIT_SELDOM static hit_nearest nearest_piece(const hit_simd *simd, const hit_shape *shape, hit_vec3 point,
+                                            double limit) {
     hit_shape box = hit_instance_box(&shape->instance);
     hit_nearest outside = hit_solid_nearest(&box, point, INFINITY);
     if (outside.distance > limit) return outside;
     bool is_mesh = hit_shape_original(shape)->kind == HIT_MESH;
-    hit_scene scene = {.simd = hit_simd_best()};
+    hit_scene scene = {.simd = simd};
     nearest_search self = {{.scene = &scene, .solid = measure_solid, is_mesh ? measure_triangle : NULL},
                            {INFINITY, outside.normal}};
     double farthest = hit_min(limit, hit_shape_reach(shape, point));
@@ -145,6 +146,7 @@ HIT_SELDOM static hit_nearest nearest_piece(const hit_shape *shape, hit_vec3 poi
     }
 }
 
-hit_nearest hit_hitbox_nearest(const hit_shape *shape, hit_vec3 point, double limit) {
-    return shape->kind == HIT_INSTANCE ? nearest_piece(shape, point, limit) : hit_solid_nearest(shape, point, limit);
+hit_nearest hit_hitbox_nearest(const hit_simd *simd, const hit_shape *shape, hit_vec3 point, double limit) {
+    return shape->kind == HIT_INSTANCE ? nearest_piece(simd, shape, point, limit)
+                                       : hit_solid_nearest(shape, point, limit);
 }
