@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(hitd VERSION 0.1.0 DESCRIPTION "Authoritative hit detection for multiplayer games" LANGUAGES C CXX)
+project(hitd VERSION 0.2.0 DESCRIPTION "Authoritative hit detection for multiplayer games" LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests" OFF)
 option(HITD_BENCH "Build hitd-bench, which needs its peers' libraries" OFF)

@@ -29,7 +29,7 @@ enum {
 };
 
 // The most that a method's fields, or its result, may take as a struct.
-enum { HIT_MAX_RECORD = 1024 };
+enum { HIT_MAX_FIELDS_SIZE = 1024 };
 
 // What it takes to answer a call.
 typedef struct hit_ticket {
@@ -77,13 +77,13 @@ struct hit_method {
 struct hit_job {
     bool (*resume)(hit_job *job, hit_call *call); // as a method's `run`
     void (*destroy)(hit_job *job);
-    // For one with a seat that waits for the host, and else NULL. The loop calls these, and then `destroy` too.
+    // For one with a seat that waits for the service, and else NULL. The loop calls these, and then `destroy` too.
     void (*launch)(hit_job *job);
     void (*cancel)(hit_job *job); // optional: nobody wants its answer
     hit_ticket ticket;
     hit_client *client;
     hit_seat *seat;
-    bool waits; // for the host, until hit_job_wake
+    bool waits; // for the service, until hit_job_wake
     bool is_launched, is_done;
 };
 

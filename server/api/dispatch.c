@@ -10,7 +10,7 @@
 enum { MESSAGE_WORK = 2 };
 
 typedef struct record {
-    alignas(max_align_t) char bytes[HIT_MAX_RECORD];
+    alignas(max_align_t) char bytes[HIT_MAX_FIELDS_SIZE];
 } record;
 
 static hit_call start_call(hit_client *client, hit_seat *seat, hit_ticket ticket, hit_error *error) {
@@ -69,11 +69,11 @@ static bool run(hit_call *call, record *fields) {
     if (call->room && !(call->traits & HIT_LOADS)) hit_record_call(call);
     clear_result(call);
     if (!call->player || !(call->traits & HIT_LOOKS)) return method->run(call, fields);
-    hit_vantage vantage = hit_present_vantage(call->match, call->player);
-    if (!hit_check_vantage(call->match, call->player, &vantage, call->error) || !method->run(call, fields))
+    hit_viewpoint viewpoint = hit_present_viewpoint(call->match, call->player);
+    if (!hit_check_viewpoint(call->match, call->player, &viewpoint, call->error) || !method->run(call, fields))
         return false;
     hit_record_look(call->seat);
-    hit_player_expose(call->match, call->player, &vantage);
+    hit_player_expose(call->match, call->player, &viewpoint);
     return true;
 }
 
@@ -102,11 +102,11 @@ bool hit_call_serve(hit_client *client, hit_seat *seat, const hit_envelope *mess
     call.params = message->params;
     call.result = &result;
     bool succeeded = read_params(&call, &fields);
-    hit_script *script = call.server->script;
-    if (script) script->is_skipped = !hit_is_recorded(call.traits);
-    if ((call.traits & needed) != needed || (script && script->is_skipped)) {
+    hit_replay_state *replay = call.server->replay;
+    if (replay) replay->is_skipped = !hit_is_recorded(call.traits);
+    if ((call.traits & needed) != needed || (replay && replay->is_skipped)) {
         hit_arena_reset(call.scratch);
-        return script != NULL;
+        return replay != NULL;
     }
     succeeded = succeeded && (!(call.traits & HIT_IN_WORLD) || enter_world(&call)) && run(&call, &fields);
     *call.work += MESSAGE_WORK + message->size / HIT_VALUE_BYTES_PER_WORK;

@@ -13,17 +13,17 @@ static bool is_match(const hit_room *room) {
     return false;
 }
 
-static void rank(hit_census *census, const hit_room *room) {
+static void rank(hit_stats *stats, const hit_room *room) {
     hit_world_load world = {room->name, hit_room_share(room), 1000 * room->load.step_seconds};
-    size_t place = census->slowest_count;
-    census->slowest_count += place < HIT_SLOWEST_WORLDS;
-    for (; place > 0 && census->slowest[place - 1].load < world.load; place--)
-        if (place < HIT_SLOWEST_WORLDS) census->slowest[place] = census->slowest[place - 1];
-    if (place < HIT_SLOWEST_WORLDS) census->slowest[place] = world;
+    size_t place = stats->slowest_count;
+    stats->slowest_count += place < HIT_SLOWEST_WORLDS;
+    for (; place > 0 && stats->slowest[place - 1].load < world.load; place--)
+        if (place < HIT_SLOWEST_WORLDS) stats->slowest[place] = stats->slowest[place - 1];
+    if (place < HIT_SLOWEST_WORLDS) stats->slowest[place] = world;
 }
 
-hit_census hit_server_census(const hit_server *server) {
-    hit_census census = {
+hit_stats hit_server_stats(const hit_server *server) {
+    hit_stats stats = {
         .counters = &server->counters,
         .play = server->counters.ended,
         .connections = (int64_t)server->client_count,
@@ -34,12 +34,12 @@ hit_census hit_server_census(const hit_server *server) {
     };
     for (size_t i = 0; i < server->rooms.count; i++) {
         const hit_room *room = server->rooms.items[i];
-        census.players += room->status.players;
-        census.matches += is_match(room);
-        hit_match_counts_add(&census.play, &room->status.counts);
-        rank(&census, room);
+        stats.players += room->status.players;
+        stats.matches += is_match(room);
+        hit_match_counts_add(&stats.play, &room->status.counts);
+        rank(&stats, room);
     }
-    return census;
+    return stats;
 }
 
 void hit_server_drain(hit_server *server) { server->is_draining = true; }

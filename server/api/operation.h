@@ -12,7 +12,7 @@ typedef struct hit_world_load {
     double tick_ms;
 } hit_world_load;
 
-typedef struct hit_census {
+typedef struct hit_stats {
     const hit_counters *counters;
     hit_match_counts play; // since the start
     int64_t connections, worlds, players;
@@ -22,10 +22,10 @@ typedef struct hit_census {
     hit_world_load slowest[HIT_SLOWEST_WORLDS];
     size_t slowest_count;
     bool is_draining;
-} hit_census;
+} hit_stats;
 
 // It looks at every world.
-hit_census hit_server_census(const hit_server *server);
+hit_stats hit_server_stats(const hit_server *server);
 
 // From now on `world.create` is 503.
 void hit_server_drain(hit_server *server);

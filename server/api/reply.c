@@ -1,7 +1,7 @@
 #include "api/reply.h"
 
-#include "api/fair_queue.h"
-#include "api/turns/mail.h"
+#include "api/connection/fair_queue.h"
+#include "api/turns/output_queue.h"
 #include "base/utf8.h"
 #include "protocol/pack.h"
 
@@ -47,18 +47,18 @@ static void pack_reply(hit_buffer *out, const hit_call *call, bool succeeded, co
 void hit_call_reply(const hit_call *call, bool succeeded, const hit_envelope *message) {
     hit_client *client = call->client;
     hit_seat *seat = call->seat;
-    bool is_away = seat && seat->room->is_away, is_request = call->ticket.is_request;
+    bool is_running = seat && seat->room->is_running, is_request = call->ticket.is_request;
     if (!succeeded)
-        hit_count_refusal(is_away ? seat->room->tally.refusals : call->server->counters.refusals, call->error->code);
+        hit_count_refusal(is_running ? seat->room->tally.refusals : call->server->counters.refusals, call->error->code);
     if (!is_request && (succeeded || !client->peer.hears_events)) return;
     if (seat) seat->answered += is_request;
     hit_blob *blob = succeeded ? call->packed : NULL;
-    if (is_away) {
-        size_t start = hit_mail_open(seat->room);
-        pack_reply(&seat->room->mail, call, succeeded, message);
-        hit_mail_close(seat, start, is_request ? HIT_MAIL_MESSAGE : HIT_MAIL_ERROR, blob, call->is_shared);
+    if (is_running) {
+        size_t start = hit_output_queue_open(seat->room);
+        pack_reply(&seat->room->output_queue, call, succeeded, message);
+        hit_output_queue_close(seat, start, is_request ? HIT_OUTPUT_MESSAGE : HIT_OUTPUT_ERROR, blob, call->is_shared);
     } else if ((!seat || !seat->ending) &&
-               (is_request || hit_client_keeps_pace(client, &client->errors, HIT_PLAYER_ERROR_RATE))) {
+               (is_request || hit_client_is_within_rate(client, &client->errors, HIT_PLAYER_ERROR_RATE))) {
         pack_reply(&client->outbox.stream, call, succeeded, message);
         if (blob) hit_outbox_attach(&client->outbox, blob, call->is_shared);
         hit_client_wrote(client);

@@ -1,7 +1,7 @@
 #include "api/room.h"
 
 #include "api/record/recorder.h"
-#include "api/turns/mail.h"
+#include "api/turns/output_queue.h"
 #include "base/hash.h"
 #include "base/random.h"
 #include "match/movement/posture.h"
@@ -56,7 +56,7 @@ hit_room *hit_room_create(hit_server *server, const char *name, const hit_room_s
         .name = room->name,
         .world = {level->level, server->simd, &server->history, settings->tick_rate, settings->history, settings->tick},
         .rules = rules,
-        .post = &hit_seat_post,
+        .sink = &hit_seat_sink,
         .real_time = settings->clock == HIT_REAL_TIME,
     };
     if (!start_match(&room->match, &def, error)) {
@@ -126,7 +126,7 @@ void hit_room_free(hit_room *room) {
     LIST_REMOVE(room, among_closed);
     if (room->is_ready) TAILQ_REMOVE(&room->server->ready_rooms, room, among_ready);
     hit_pointers_free(&room->models);
-    hit_buffer_free(&room->mail);
+    hit_buffer_free(&room->output_queue);
     hit_arena_free(&room->scratch);
     free(room);
 }

@@ -1,5 +1,5 @@
-// A world as the server keeps it: a match with a name, a clock, and a time to live. While its turn is out it is *away*,
-// and the loop touches only the part that is marked as its own.
+// A world as the server keeps it: a match with a name, a clock, and a time to live. While its turn is out it is
+// *running*, and the loop touches only the part that is marked as its own.
 #pragma once
 
 #include "api/level_cache.h"
@@ -51,8 +51,8 @@ typedef struct hit_room_load {
     double step_seconds;      // of its latest step
     double overrun;           // seconds of long turns, which wear off
     double left_at;           // when the present turn went out
-    double careful_until;     // before which no call is served on the loop
-    double careful_seconds;   // for how long that last was
+    double backoff_until;     // before which no call is served on the loop
+    double backoff_seconds;   // for how long that last was
 } hit_room_load;
 
 struct hit_room {
@@ -67,18 +67,18 @@ struct hit_room {
     double idle_since;
     hit_slip slip;
     hit_room_tally tally;
-    size_t work, step_work; // in the present turn, and in the latest step; in rays
-    hit_seat *serving;      // those with calls for the present turn
-    hit_buffer mail;        // for clients, while it is away
-    hit_arena scratch;      // reset after each call
+    size_t work, step_work;  // in the present turn, and in the latest step; in rays
+    hit_seat *serving;       // those with calls for the present turn
+    hit_buffer output_queue; // for clients, while it is running
+    hit_arena scratch;       // reset after each call
     bool is_closed, has_timed_out;
     bool has_expelled; // so a seat has changed that made no call
 
-    // These never change while it is away.
+    // These never change while it is running.
     hit_server *server;
     hit_cached_level *level; // NULL once it is closed and unlisted
     double created_at, idle_timeout;
-    bool is_away;
+    bool is_running;
     char name[HIT_MAX_NAME + 1];
     char misfit[HIT_ERROR_TEXT_SIZE];             // a warning that players do not fit its spawns, or empty
     const char *warnings[HIT_MAX_KEPT_NOTES + 2]; // the level's, and that one
@@ -88,7 +88,7 @@ struct hit_room {
     hit_turn turn;
     hit_room_status status;
     hit_room_load load;
-    size_t recent_mail;           // bytes
+    size_t recent_output;         // bytes
     TAILQ_HEAD(, hit_seat) seats; // those who have waited longest first
     size_t seat_count;
     hit_room *next_by_name;
@@ -107,7 +107,7 @@ static inline bool hit_room_is_default(const hit_room *room) { return strcmp(roo
 
 // On the loop.
 static inline void hit_room_request_turn(hit_room *room) {
-    if (room->is_ready || room->is_away) return; // settling it will ask again
+    if (room->is_ready || room->is_running) return; // settling it will ask again
     room->is_ready = true;
     TAILQ_INSERT_TAIL(&room->server->ready_rooms, room, among_ready);
 }

@@ -1,6 +1,6 @@
 #include "api/routing.h"
 
-#include "api/fair_queue.h"
+#include "api/connection/fair_queue.h"
 #include "api/turns/load.h"
 #include "api/turns/turn.h"
 
@@ -18,7 +18,7 @@ static bool admit(hit_client *client, const hit_envelope *message, hit_error *er
     const hit_method *method = message->ticket.method;
     hit_bytes name = message->name;
     if (!hit_is_trusted(client)) count_steps(client);
-    if (!hit_client_keeps_pace(client, &client->messages, HIT_PLAYER_MESSAGE_RATE))
+    if (!hit_client_is_within_rate(client, &client->messages, HIT_PLAYER_MESSAGE_RATE))
         return hit_fail(error, HIT_TOO_OFTEN, "rate: the limit is %d messages a second", HIT_PLAYER_MESSAGE_RATE);
     if (!client->greeted && !(method && method->traits & HIT_GREETS))
         return hit_fail(error, HIT_UNAUTHORIZED, "hello: must come first");
@@ -27,7 +27,7 @@ static bool admit(hit_client *client, const hit_envelope *message, hit_error *er
     if (!(method->roles >> client->peer.role & 1))
         return hit_fail(error, HIT_FORBIDDEN, "role: a %s may not call %s", hit_role_names[client->peer.role],
                         method->name);
-    if (!(method->traits & HIT_COSTLY) || hit_client_keeps_pace(client, &client->queries, HIT_PLAYER_QUERY_RATE))
+    if (!(method->traits & HIT_COSTLY) || hit_client_is_within_rate(client, &client->queries, HIT_PLAYER_QUERY_RATE))
         return true;
     return hit_fail(error, HIT_TOO_OFTEN, "rate: the limit is %d queries a second", HIT_PLAYER_QUERY_RATE);
 }
@@ -98,12 +98,12 @@ static bool route(hit_client *client, const hit_envelope *message, hit_bytes byt
     hit_arena_reset(&client->server->scratch);
     if (must_wait(client, &message->ticket, to)) return false;
     hit_error error;
-    hit_pace pace = client->messages;
+    hit_rate_limiter limiter = client->messages;
     bool is_admitted =
         admit(client, message, &error) &&
         ((!lacks_memory && (!room || seat || (seat = hit_seat_open(room, client)))) || hit_fail_no_memory(&error));
     if (!is_admitted && message->ticket.is_request && client->unanswered > 0) {
-        client->messages = pace;
+        client->messages = limiter;
         return false;
     }
     if (!is_admitted) {

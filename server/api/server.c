@@ -1,6 +1,6 @@
 #include "api/server.h"
 
-#include "api/scheduler.h"
+#include "api/connection/scheduler.h"
 #include "api/turns/clock.h"
 #include "api/turns/settle.h"
 #include "api/turns/turn.h"
@@ -58,7 +58,7 @@ hit_server *hit_server_create(const hit_server_def *def, double now, hit_error *
         hit_fail_no_memory(error);
         return NULL;
     }
-    server->host = def->host;
+    server->callbacks = def->callbacks;
     server->simd = def->simd;
     server->audience = def->audience;
     server->random = def->seed;
@@ -100,11 +100,11 @@ static void retire_clients(hit_pointers *queue) {
 static bool end_rooms(hit_server *server) {
     for (size_t i = server->rooms.count; i-- > 0;) {
         hit_room *room = server->rooms.items[i];
-        if (!room->is_away) end_room(room);
+        if (!room->is_running) end_room(room);
     }
     for (hit_room *room = LIST_FIRST(&server->closed_rooms), *next; room; room = next) {
         next = LIST_NEXT(room, among_closed);
-        if (!room->is_away) end_room(room);
+        if (!room->is_running) end_room(room);
     }
     retire_clients(&server->busy);
     retire_clients(&server->wait_queue);
@@ -146,7 +146,7 @@ void hit_server_advance(hit_server *server, double now) {
         server->next_due = INFINITY;
         for (size_t i = 0; i < server->rooms.count; i++) {
             hit_room *room = server->rooms.items[i];
-            double due = room->is_away ? INFINITY : hit_room_due(room);
+            double due = room->is_running ? INFINITY : hit_room_due(room);
             if (due <= server->now) {
                 hit_room_request_turn(room);
             } else {

@@ -1,5 +1,6 @@
 // The whole server as a state machine: bytes and the time go in, bytes come out.
-// It touches no socket and reads no clock. `now` is seconds on a steady clock.
+// It touches no socket and reads no clock. `now` is seconds on a steady clock. The program around it is its
+// *service*.
 #pragma once
 
 #include "base/buffer.h"
@@ -14,7 +15,7 @@ enum { HIT_MAX_CONNECTIONS = 4096 };
 typedef struct hit_server hit_server;
 typedef struct hit_client hit_client;
 
-// A level or a model on its way in. For a file, the host sets `is_current` or else fills in `map`. It calls
+// A level or a model on its way in. For a file, the service sets `is_current` or else fills in `map`. It calls
 // hit_level_job_run on any thread, and hands the job back with hit_server_level_done. It must do that last step for
 // every job, before it destroys the server.
 typedef struct hit_level_job {
@@ -22,28 +23,28 @@ typedef struct hit_level_job {
     const struct hit_import_report *cached; // of that file's last import, if its level is still in use; or NULL
     bool is_current;                        // no file that `cached` lists has changed
     hit_buffer map, report;                 // the level map, and hitd-level's report or nothing, as msgpack
-    hit_error error;            // set by the host if it could not get the map; running the job then does nothing
-    struct hit_level_job *next; // the host's own, so that queueing a job cannot fail
+    hit_error error;            // set by the service if it could not get the map; running the job then does nothing
+    struct hit_level_job *next; // the service's own, so that queueing a job cannot fail
     bool is_model;              // then `map` is a model map
     void (*run)(struct hit_level_job *job), (*done)(struct hit_level_job *job); // the server's own
 } hit_level_job;
 
-// A large batch of rays. The host calls hit_ray_job_run on any threads, as many at once as it likes, until one call
+// A large batch of rays. The service calls hit_ray_job_run on any threads, as many at once as it likes, until one call
 // returns false. When all have returned it hands the job back with hit_server_rays_done, as it must for every job
-// before it destroys the server. The members are the host's own, and start zeroed.
+// before it destroys the server. The members are the service's own, and start zeroed.
 typedef struct hit_ray_job {
     TAILQ_ENTRY(hit_ray_job) queued;
     bool is_queued;
     int threads;
 } hit_ray_job;
 
-// A stretch of one world's work: the calls that wait for it, and the steps that are due. The host calls hit_turn_run on
-// any thread, or not at all if it is stopping, and hands the turn back with hit_server_turn_done. A world has one at a
-// time.
+// A stretch of one world's work: the calls that wait for it, and the steps that are due. The service calls hit_turn_run
+// on any thread, or not at all if it is stopping, and hands the turn back with hit_server_turn_done. A world has one at
+// a time.
 typedef struct hit_turn {
     bool is_slow;                 // it is likely to take longer than a tick
-    double cpu_seconds;           // for the host to fill in: what running it took
-    TAILQ_ENTRY(hit_turn) queued; // the host's own
+    double cpu_seconds;           // for the service to fill in: what running it took
+    TAILQ_ENTRY(hit_turn) queued; // the service's own
 } hit_turn;
 
 // What the process has used.
@@ -53,7 +54,7 @@ typedef struct hit_usage {
 } hit_usage;
 
 // What the server needs of the program around it. No callback may call back into the server.
-typedef struct hit_server_host {
+typedef struct hit_server_callbacks {
     void *context;
     void (*load_level)(void *context, hit_level_job *job);
     // The client with this link has output, must be closed, or wants input again.
@@ -62,16 +63,16 @@ typedef struct hit_server_host {
     // Either may be NULL. The clock is the one that `now` comes from, and turns read it on their own threads.
     double (*clock)(void *context);
     hit_usage (*usage)(void *context);
-    // Or NULL, and then nothing is recorded. Gives a new world its tape, or NULL for want of memory.
-    struct hit_tape *(*open_tape)(void *context, const char *world);
+    // Or NULL, and then nothing is recorded. Gives a new world its queue of records, or NULL for want of memory.
+    struct hit_record_queue *(*open_recording)(void *context, const char *world);
     // Or NULL, and then a large batch is cast in slices, in its world's turns.
     void (*cast_rays)(void *context, hit_ray_job *job);
     // Or NULL, and then worlds run within the calls into the server.
     void (*run_turn)(void *context, hit_turn *turn);
-} hit_server_host;
+} hit_server_callbacks;
 
 typedef struct hit_server_def {
-    hit_server_host host;
+    hit_server_callbacks callbacks;
     const hit_simd *simd;
     uint64_t seed;
     double unix_epoch;              // the Unix time at which `now` was 0

@@ -18,7 +18,7 @@ void hit_server_log(const hit_server *server, const char *format, ...) {
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     hit_make_printable(text); // names are the clients' own, and must not forge lines
-    server->host.log(server->host.context, text);
+    server->callbacks.log(server->callbacks.context, text);
 }
 
 void hit_server_log_warnings(const hit_server *server, const char *level, hit_list warnings) {

@@ -1,15 +1,15 @@
 // The insides of the server and its clients, for api/ alone. They are the loop's: a world's turn reads only what never
-// changes, such as the host's clock and who a client is.
+// changes, such as the service's clock and who a client is.
 #pragma once
 
 #include "api/bounds.h"
+#include "api/connection/inbox.h"
+#include "api/connection/outbox.h"
+#include "api/connection/repeats.h"
+#include "api/connection/spent_tokens.h"
 #include "api/counters.h"
 #include "api/grace.h"
-#include "api/inbox.h"
 #include "api/level_cache.h"
-#include "api/outbox.h"
-#include "api/repeats.h"
-#include "api/spent_tokens.h"
 #include "match/actors.h"
 #include "protocol/frame.h"
 
@@ -21,7 +21,7 @@ typedef struct hit_job hit_job;
 typedef struct hit_method hit_method;
 
 struct hit_server {
-    hit_server_host host;
+    hit_server_callbacks callbacks;
     const hit_simd *simd;
     hit_buffer secret; // empty if there is none
     hit_buffer previous_secret;
@@ -46,16 +46,16 @@ struct hit_server {
     hit_pointers wait_queue;            // untrusted clients who wait for one, those over their share last
     hit_budget history;
     hit_counters counters;
-    struct hit_script *script; // NULL but in a playback
-    hit_arena scratch;         // reset after each call
+    struct hit_replay_state *replay; // NULL but in a playback
+    hit_arena scratch;               // reset after each call
     hit_room *rooms_by_name[HIT_ROOM_BUCKETS];
     const hit_method *methods_by_name[HIT_METHOD_BUCKETS];
 };
 
 // A rate limit that lets a second's worth come at once.
-typedef struct hit_pace {
+typedef struct hit_rate_limiter {
     double debt, time;
-} hit_pace;
+} hit_rate_limiter;
 
 // Who a client is, from its `hello`. An empty text is absent.
 typedef struct hit_identity {
@@ -93,7 +93,7 @@ struct hit_client {
     hit_seat *barrier; // or NULL: a call there decides where later ones go, unless they name a world
     bool is_stalled;   // its next message must wait for a world
 
-    hit_pace messages, queries, errors;
+    hit_rate_limiter messages, queries, errors;
     double stepped;     // seconds by which manual worlds have moved on around it, which earn it messages too
     double world_time;  // its world's clock when that was last counted
     double paid_until;  // the time by which it will have earned the work that it has caused

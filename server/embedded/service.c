@@ -23,7 +23,7 @@ static void log_line(void *context, const char *line) {
     fflush(log);
 }
 
-static hit_tape *open_tape(void *context, const char *world) {
+static hit_record_queue *open_recording(void *context, const char *world) {
     return hit_recordings_open(&((hit_local_service *)context)->recordings, world);
 }
 
@@ -35,12 +35,14 @@ static bool open_log(hit_local_service *self, hit_error *error) {
 
 static bool create_server(hit_local_service *self, const hit_inputs *inputs, hit_error *error) {
     const hit_settings *settings = &self->settings.common;
-    hit_server_host host = {self, queue_load, ignore_wake, log_line, .open_tape = settings->record ? open_tape : NULL};
+    hit_server_callbacks callbacks = {self, queue_load, ignore_wake, log_line,
+                                      .open_recording = settings->record ? open_recording : NULL};
     if (settings->record) {
-        if (!hit_recordings_start(&self->recordings, settings, &host, error)) return hit_fail_within(error, "record: ");
+        if (!hit_recordings_start(&self->recordings, settings, &callbacks, error))
+            return hit_fail_within(error, "record: ");
         self->flush_due = 0;
     }
-    self->server = hit_inputs_create_server(settings, inputs, host, error);
+    self->server = hit_inputs_create_server(settings, inputs, callbacks, error);
     return self->server != NULL;
 }
 

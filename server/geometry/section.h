@@ -1,4 +1,4 @@
-// What a level plane cuts from a shape, as the walls that an eye in that plane may see.
+// What a horizontal plane cuts from a shape, as the walls that an eye in that plane may see.
 #pragma once
 
 #include "geometry/shape.h"

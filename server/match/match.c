@@ -37,7 +37,7 @@ bool hit_match_init(hit_match *match, const hit_match_def *def, hit_error *error
         .bots = bots,
         .fog = fog,
         .rules = def->rules,
-        .post = def->post,
+        .sink = def->sink,
         .level = hit_level_contents(def->world.level),
         .tick = def->world.first_tick,
         .tick_rate = def->world.tick_rate,
@@ -101,8 +101,8 @@ size_t hit_match_step(hit_match *match) {
     return work + match->members.count;
 }
 
-bool hit_match_fell_short(const hit_match *match) {
-    return match->fell_short || (match->fog && hit_fog_fell_short(match->fog));
+bool hit_match_ran_out_of_memory(const hit_match *match) {
+    return match->out_of_memory || (match->fog && hit_fog_ran_out_of_memory(match->fog));
 }
 
 hit_member *hit_match_attach(hit_match *match, hit_peer *peer) {

@@ -23,7 +23,7 @@ typedef struct hit_peer {
 } hit_peer;
 
 // How packed messages leave a match. No callback may call back into it.
-typedef struct hit_post {
+typedef struct hit_message_sink {
     // An empty message is one that was lost for want of memory.
     void (*event)(hit_peer *peer, hit_bytes message);
     // A message that may be lost, or dropped for a later one. Each snapshot starts with its part 0.
@@ -32,7 +32,7 @@ typedef struct hit_post {
     bool (*is_behind)(const hit_peer *peer);
     // As `event`, in its order, but it may wait to leave with the next message. Only a real-time match has any.
     void (*deferred)(hit_peer *peer, hit_bytes message);
-} hit_post;
+} hit_message_sink;
 
 typedef struct hit_match hit_match;
 typedef struct hit_player hit_player;
@@ -93,7 +93,7 @@ typedef struct hit_journal {
     int64_t dropped;    // the latest serial that is no longer kept
     hit_buffer entries; // oldest first, from `start` on
     size_t start;
-    hit_buffer stays; // of hosts' connections
+    hit_buffer sessions; // of hosts' connections
     int64_t attachments;
 } hit_journal;
 
@@ -101,7 +101,7 @@ typedef struct hit_match_def {
     const char *name; // outlives the match
     hit_world_def world;
     hit_rules *rules; // the match takes them, if it starts
-    const hit_post *post;
+    const hit_message_sink *sink;
     bool real_time; // then whoever runs it keeps `clock`; else each step does
 } hit_match_def;
 
@@ -112,7 +112,7 @@ struct hit_match {
     hit_bots *bots;
     hit_fog *fog; // NULL unless the rules have it
     hit_rules *rules;
-    const hit_post *post;
+    const hit_message_sink *sink;
     const hit_level_def *level;
     double tick_rate;
     int64_t snapshot_interval; // ticks
@@ -120,7 +120,7 @@ struct hit_match {
     int64_t last_removal;      // the tick at which an entity was last removed
     uint64_t random;
     bool real_time;
-    bool fell_short; // it has put off some news for want of memory
+    bool out_of_memory; // it has put off some news for want of memory
     hit_clock clock;
     hit_cause cause;
     hit_match_counts counts;
@@ -131,7 +131,7 @@ struct hit_match {
     int64_t last_shot;
     hit_pointers members, players;
     hit_pointers departed; // players who have left, oldest first, with a death or an update to come back to
-    hit_member *witness;   // or NULL: it is no member, but hears all that is announced
+    hit_member *event_tap; // or NULL: it is no member, but hears all that is announced
     hit_buffer bans;
     hit_buffer actors;    // hit_actor, by entity slot
     hit_buffer payloads;  // by projectile slot
@@ -154,7 +154,7 @@ void hit_match_free(hit_match *match);
 size_t hit_match_step(hit_match *match);
 
 // Whether it has ever told anyone less, or later, than it would have with memory to spare.
-bool hit_match_fell_short(const hit_match *match);
+bool hit_match_ran_out_of_memory(const hit_match *match);
 
 // NULL for want of memory.
 hit_member *hit_match_attach(hit_match *match, hit_peer *peer);

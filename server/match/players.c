@@ -208,7 +208,7 @@ void hit_players_introduce(hit_member *member) {
 
 void hit_player_respawn(hit_match *match, hit_player *player, const hit_vec3 *position) {
     hit_error ignored; // without memory to stand up, it starts in the stance in which it died
-    match->fell_short |= !hit_player_set_stance(match, player, &match->rules->player.standing, &ignored);
+    match->out_of_memory |= !hit_player_set_stance(match, player, &match->rules->player.standing, &ignored);
     hit_entity_set_dead(match->world, player->slot, true);
     hit_vec3 spawn = position ? *position : pick_spawn(match);
     hit_health_set(match, player->slot, match->rules->player.health);

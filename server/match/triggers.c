@@ -57,7 +57,7 @@ size_t hit_triggers_step(hit_match *match) {
     hit_buffer_clear(&now);
     hit_visit_trigger_contacts(match->world, HIT_ITEMS(int32_t, triggers->slots), count, note, &now);
     triggers->spare = now;
-    match->fell_short |= now.failed;
+    match->out_of_memory |= now.failed;
     if (now.failed) return count;
     size_t work = count + HIT_COUNT(visit, now);
     hit_sort(now.bytes, HIT_COUNT(visit, now), sizeof(visit), by_pair, &match->scratch);

@@ -48,23 +48,23 @@ static hit_usage read_usage(void *context) {
     return hit_process_usage();
 }
 
-static hit_tape *open_tape(void *context, const char *world) {
+static hit_record_queue *open_recording(void *context, const char *world) {
     return hit_record_writer_open(((service *)context)->record_writer, world);
 }
 
 static bool create_server(service *self, const hit_options *options, hit_inputs *inputs, hit_error *error) {
     const hit_settings *settings = &options->settings;
-    hit_server_host host = {self,
-                            load_level,
-                            wake,
-                            log_line,
-                            .usage = read_usage,
-                            settings->record ? open_tape : NULL,
-                            options->batch_threads > 0 ? cast_rays : NULL,
-                            run_turn};
-    if (settings->record && !(self->record_writer = hit_record_writer_start(&self->uv, settings, &host, error)))
+    hit_server_callbacks callbacks = {self,
+                                      load_level,
+                                      wake,
+                                      log_line,
+                                      .usage = read_usage,
+                                      settings->record ? open_recording : NULL,
+                                      options->batch_threads > 0 ? cast_rays : NULL,
+                                      run_turn};
+    if (settings->record && !(self->record_writer = hit_record_writer_start(&self->uv, settings, &callbacks, error)))
         return hit_fail_within(error, "--record: ");
-    hit_server *server = hit_inputs_create_server(settings, inputs, host, error);
+    hit_server *server = hit_inputs_create_server(settings, inputs, callbacks, error);
     hit_inputs_free(inputs);
     if (server) hit_loop_start(&self->loop, &self->uv, server);
     return server != NULL;

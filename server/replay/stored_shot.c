@@ -83,32 +83,34 @@ void hit_stored_shot_start(hit_stored_shot *shot, int64_t number, const hit_stor
 }
 
 // Only the damage of 0 is stored. The causes are tried in the engine's order.
-static hit_protection protection_of(const hit_stored_shot *shot, const hit_roster_entry *victim, hit_wound wound) {
-    if (wound.damage > 0) return HIT_UNPROTECTED;
+static hit_protection protection_of(const hit_stored_shot *shot, const hit_roster_entry *victim,
+                                    hit_damage_result dealt) {
+    if (dealt.damage > 0) return HIT_UNPROTECTED;
     if (victim->is_removed) return HIT_REMOVED;
-    if (wound.has_health && wound.health == 0) return HIT_ALREADY_DEAD;
+    if (dealt.has_health && dealt.health == 0) return HIT_ALREADY_DEAD;
     if (shot->told.at.past && victim->born >= hit_moment_tick(shot->told.at)) return HIT_NEW_LIFE;
     bool is_teammate = victim->id != shot->told.summary.shooter && hit_teammates(shot->team, victim->team);
     return is_teammate && shot->spares_teammates ? HIT_TEAMMATE : HIT_UNPROTECTED;
 }
 
 // The verdict is about the first body that was hurt, or else the first that was touched.
-static hit_wound note_wound(hit_stored_shot *shot, const hit_stored_world *world, hit_reader event, const char *name) {
+static hit_damage_result note_damage(hit_stored_shot *shot, const hit_stored_world *world, hit_reader event,
+                                     const char *name) {
     hit_shot_summary *summary = &shot->told.summary;
-    hit_wound wound = {hit_stored_number(event, "damage"), hit_stored_number(event, "health"),
-                       hit_stored_has(event, "health")};
+    hit_damage_result dealt = {hit_stored_number(event, "damage"), hit_stored_number(event, "health"),
+                               hit_stored_has(event, "health")};
     int32_t id = hit_stored_id(event, "entity");
-    if (!id) return wound;
+    if (!id) return dealt;
     const hit_roster_entry *victim = hit_roster_find(&world->roster, id);
-    wound.protection = (int)protection_of(shot, victim, wound);
-    if (id == summary->shooter || (victim->is_scenery && !wound.has_health)) return wound;
-    summary->damage += wound.damage;
-    if (summary->verdict == HIT_STRUCK || (summary->verdict == HIT_SPARED && wound.protection)) return wound;
-    summary->verdict = wound.protection ? HIT_SPARED : HIT_STRUCK;
+    dealt.protection = (int)protection_of(shot, victim, dealt);
+    if (id == summary->shooter || (victim->is_scenery && !dealt.has_health)) return dealt;
+    summary->damage += dealt.damage;
+    if (summary->verdict == HIT_STRUCK || (summary->verdict == HIT_SPARED && dealt.protection)) return dealt;
+    summary->verdict = dealt.protection ? HIT_SPARED : HIT_STRUCK;
     summary->cause = HIT_NO_CAUSE;
     summary->entity = id;
     summary->name = name;
-    return wound;
+    return dealt;
 }
 
 static void note_hit(hit_stored_shot *shot, const hit_stored_world *world, hit_reader event) {
@@ -128,7 +130,7 @@ static void note_hit(hit_stored_shot *shot, const hit_stored_world *world, hit_r
         .on_entity = hit_stored_has(event, "entity"),
     };
     hit_strike *strike = extend(shot, &shot->told.hits, sizeof *strike);
-    if (strike) *strike = (hit_strike){hit, note_wound(shot, world, event, hit.name)};
+    if (strike) *strike = (hit_strike){hit, note_damage(shot, world, event, hit.name)};
 }
 
 void hit_stored_shot_note_explained(hit_stored_shot *shot, const hit_stored_world *world, const hit_stored_call *call,
@@ -150,7 +152,7 @@ static void note_splash(hit_stored_shot *shot, const hit_stored_world *world, hi
     int32_t id = hit_stored_id(event, "entity");
     const char *name = name_of(shot, world, id);
     hit_shown_splash *splash = extend(shot, &shot->told.splashes, sizeof *splash);
-    if (splash) *splash = (hit_shown_splash){id, name, note_wound(shot, world, event, name)};
+    if (splash) *splash = (hit_shown_splash){id, name, note_damage(shot, world, event, name)};
 }
 
 static void note_launch(hit_stored_shot *shot, hit_reader event) {

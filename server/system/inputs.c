@@ -52,11 +52,11 @@ static double read_clock(void *context) {
     return hit_now();
 }
 
-hit_server *hit_inputs_create_server(const hit_settings *settings, const hit_inputs *inputs, hit_server_host host,
-                                     hit_error *error) {
-    host.clock = read_clock;
+hit_server *hit_inputs_create_server(const hit_settings *settings, const hit_inputs *inputs,
+                                     hit_server_callbacks callbacks, hit_error *error) {
+    callbacks.clock = read_clock;
     hit_server_def def = {
-        .host = host,
+        .callbacks = callbacks,
         .simd = settings->simd,
         .unix_epoch = hit_unix_epoch(),
         .level_keep = settings->level_keep,

@@ -15,6 +15,6 @@ bool hit_inputs_read(const hit_settings *settings, hit_inputs *inputs, hit_error
 // Then imports the level and the players' model, which may take long.
 bool hit_inputs_import(const hit_settings *settings, hit_inputs *inputs, hit_error *error);
 // Then makes the server, which runs by the system's clock, and has no more use for them.
-hit_server *hit_inputs_create_server(const hit_settings *settings, const hit_inputs *inputs, hit_server_host host,
-                                     hit_error *error);
+hit_server *hit_inputs_create_server(const hit_settings *settings, const hit_inputs *inputs,
+                                     hit_server_callbacks callbacks, hit_error *error);
 void hit_inputs_free(hit_inputs *inputs);

@@ -85,7 +85,7 @@ static void put_level(hit_record_file *file, const hit_record_folder *folder, co
     put(file, folder, map->bytes, map->size);
 }
 
-void hit_record_file_write(hit_record_file *file, hit_record_folder *folder, hit_tape *taken) {
+void hit_record_file_write(hit_record_file *file, hit_record_folder *folder, hit_record_queue *taken) {
     if (file->failure || taken->records.size == 0) return;
     uint64_t size = taken->records.size + (file->descriptor < 0 ? HIT_PREAMBLE_SIZE : 0);
     if (taken->level) size += sizeof(hit_record_head) + sizeof HIT_LEVEL_RECORD_START + taken->level->bytes.size;

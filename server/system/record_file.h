@@ -1,7 +1,7 @@
 // One recording's files. Each of these may wait for the disk.
 #pragma once
 
-#include "api/record/tape.h"
+#include "api/record/record_queue.h"
 #include "system/record_folder.h"
 
 #include <limits.h>
@@ -20,7 +20,7 @@ typedef struct hit_record_file {
 // Names it, and no more. Whatever the world is called, the name is a plain one.
 hit_record_file hit_record_file_plan(const char *world, uint64_t number);
 
-// Seals and writes what was taken from a tape. The first call creates the file in `folder`.
-void hit_record_file_write(hit_record_file *file, hit_record_folder *folder, hit_tape *taken);
+// Seals and writes what was taken from a queue. The first call creates the file in `folder`.
+void hit_record_file_write(hit_record_file *file, hit_record_folder *folder, hit_record_queue *taken);
 
 void hit_record_file_close(hit_record_file *file);

@@ -10,20 +10,20 @@
 enum { KEPT_BUFFER_SIZE = 4 << 20 };
 
 struct hit_recording {
-    hit_tape tape;  // the server's to append to
-    hit_tape taken; // from that, for the writer
+    hit_record_queue queue; // the server's to append to
+    hit_record_queue taken; // from that, for the writer
     hit_record_file file;
     hit_recording *next;
     char world[HIT_MAX_NAME + 1];
 };
 
-bool hit_recordings_start(hit_recordings *self, const hit_settings *settings, const hit_server_host *host,
+bool hit_recordings_start(hit_recordings *self, const hit_settings *settings, const hit_server_callbacks *callbacks,
                           hit_error *error) {
     int descriptor = hit_record_folder_open(settings->record);
     if (descriptor < 0) return hit_fail(error, HIT_INVALID, "%s: %s", settings->record, strerror(errno));
     *self = (hit_recordings){{descriptor, settings->record_limit, settings->record_quota},
-                             host->log,
-                             host->context,
+                             callbacks->log,
+                             callbacks->context,
                              .backlog.limit = (size_t)HIT_MAX_RECORD_BACKLOG_MIB << 20};
     return true;
 }
@@ -34,22 +34,22 @@ void hit_recordings_stop(hit_recordings *self) {
     close(self->folder.descriptor);
 }
 
-hit_tape *hit_recordings_open(hit_recordings *self, const char *world) {
+hit_record_queue *hit_recordings_open(hit_recordings *self, const char *world) {
     hit_recording *opened = malloc(sizeof *opened);
     if (!opened) return NULL;
     *opened = (hit_recording){
         {.backlog = &self->backlog}, .file = hit_record_file_plan(world, ++self->opened), .next = self->all};
     snprintf(opened->world, sizeof opened->world, "%s", world);
     self->all = opened;
-    return &opened->tape;
+    return &opened->queue;
 }
 
 hit_recording *hit_recordings_take(hit_recordings *self) {
     for (hit_recording *each = self->all; each; each = each->next) {
         hit_buffer spare = each->taken.records;
-        each->taken = each->tape;
-        each->tape.records = spare;
-        each->tape.level = NULL;
+        each->taken = each->queue;
+        each->queue.records = spare;
+        each->queue.level = NULL;
     }
     return self->all;
 }
@@ -61,19 +61,19 @@ void hit_recordings_write(hit_recordings *self, hit_recording *batch) {
     }
 }
 
-static void empty(hit_recordings *self, hit_tape *tape) {
-    assert(tape->records.size <= self->backlog.used);
-    self->backlog.used -= tape->records.size;
-    if (tape->records.capacity > KEPT_BUFFER_SIZE) hit_buffer_free(&tape->records);
-    hit_buffer_clear(&tape->records);
-    hit_blob_release(tape->level);
-    tape->level = NULL;
+static void empty(hit_recordings *self, hit_record_queue *queue) {
+    assert(queue->records.size <= self->backlog.used);
+    self->backlog.used -= queue->records.size;
+    if (queue->records.capacity > KEPT_BUFFER_SIZE) hit_buffer_free(&queue->records);
+    hit_buffer_clear(&queue->records);
+    hit_blob_release(queue->level);
+    queue->level = NULL;
 }
 
 static void discard(hit_recordings *self, hit_recording *each) {
-    empty(self, &each->tape);
+    empty(self, &each->queue);
     empty(self, &each->taken);
-    hit_buffer_free(&each->tape.records);
+    hit_buffer_free(&each->queue.records);
     hit_buffer_free(&each->taken.records);
     hit_record_file_close(&each->file);
     free(each);
@@ -83,12 +83,12 @@ static void abandon(const hit_recordings *self, hit_recording *each) {
     char line[HIT_ERROR_TEXT_SIZE];
     snprintf(line, sizeof line, "world \"%s\": its recording stops: %s", each->world, strerror(each->file.failure));
     self->log(self->context, line);
-    each->tape.abandoned = true;
+    each->queue.abandoned = true;
 }
 
 void hit_recordings_collect(hit_recordings *self) {
     for (hit_recording **link = &self->all, *each; (each = *link);) {
-        if (each->file.failure && !each->tape.abandoned) abandon(self, each);
+        if (each->file.failure && !each->queue.abandoned) abandon(self, each);
         if (each->taken.finished) {
             *link = each->next;
             discard(self, each);

@@ -18,13 +18,13 @@ typedef struct hit_recordings {
 } hit_recordings;
 
 // Makes the folder if it is not there. An error does not name the setting, and leaves nothing to stop.
-bool hit_recordings_start(hit_recordings *self, const hit_settings *settings, const hit_server_host *host,
+bool hit_recordings_start(hit_recordings *self, const hit_settings *settings, const hit_server_callbacks *callbacks,
                           hit_error *error);
 // Once the server is gone. What has not been written is lost.
 void hit_recordings_stop(hit_recordings *self);
 
 // NULL for want of memory.
-hit_tape *hit_recordings_open(hit_recordings *self, const char *world);
+hit_record_queue *hit_recordings_open(hit_recordings *self, const char *world);
 
 // Returns the batch to write, or NULL if there is no recording.
 hit_recording *hit_recordings_take(hit_recordings *self);

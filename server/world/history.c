@@ -16,7 +16,7 @@ static bool may_rest(int32_t slot, const hit_state *state) {
 
 HIT_SELDOM static int32_t wake(hit_world *world, int32_t slot) {
     int32_t row = world->row_count++;
-    for (hit_record *record = world->records; record < world->records + world->record_count; record++) {
+    for (hit_history_entry *record = world->records; record < world->records + world->record_count; record++) {
         assert(record->frame.states);
         const hit_state *then = hit_frame_slot(&record->frame, slot);
         record->frame.states[row] = then ? *then : (hit_state){0};
@@ -51,7 +51,8 @@ void hit_world_place(hit_world *world, int32_t slot, const hit_state *state) {
 // The last row takes its place.
 HIT_SELDOM static void rest(hit_world *world, int32_t row) {
     int32_t slot = world->row_slots[row], last = --world->row_count;
-    for (hit_record *record = world->records; row < last && record < world->records + world->record_count; record++) {
+    for (hit_history_entry *record = world->records; row < last && record < world->records + world->record_count;
+         record++) {
         record->frame.states[row] = record->frame.states[last];
         if (world->present.animations) record->frame.animations[row] = record->frame.animations[last];
     }
@@ -63,7 +64,7 @@ HIT_SELDOM static void rest(hit_world *world, int32_t row) {
     if (world->present.states[slot].kept) hit_resting_enter(&world->resting, slot);
 }
 
-void hit_world_fill_record(hit_world *world, hit_record *record) {
+void hit_world_fill_record(hit_world *world, hit_history_entry *record) {
     const hit_history_frame *present = &world->present;
     const int32_t *slots = world->row_slots;
     hit_state *states = record->frame.states;

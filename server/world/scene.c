@@ -32,7 +32,7 @@ static void build(hit_world *world, hit_broadphase *broadphase, const hit_scene 
 HIT_SELDOM static void refresh_resting(hit_world *world) {
     hit_resting_refresh(&world->resting, &world->present);
     for (int32_t i = 0; world->resting.has_leavers && i < world->record_count; i++)
-        hit_record_drop_broadphases(&world->records[i]);
+        hit_history_entry_drop_broadphases(&world->records[i]);
     world->resting.has_leavers = false;
 }
 
@@ -59,7 +59,7 @@ static bool reaches(const hit_broadphase *broadphase, int64_t until) {
 }
 
 // The one that has it; or else the first that is free; or else each in turn.
-static hit_broadphase **place_for_pair(hit_record *record, int64_t until) {
+static hit_broadphase **place_for_pair(hit_history_entry *record, int64_t until) {
     hit_broadphase **pairs = record->broadphases + 1, **unused = NULL;
     for (int i = HIT_PAIRS_KEPT; i-- > 0;) {
         if (reaches(pairs[i], until)) return &pairs[i];
@@ -68,7 +68,8 @@ static hit_broadphase **place_for_pair(hit_record *record, int64_t until) {
     return unused ? unused : &pairs[record->oldest_pair = (record->oldest_pair + 1) % HIT_PAIRS_KEPT];
 }
 
-HIT_SELDOM static const hit_broadphase *find_past(hit_world *world, hit_record *record, int64_t tick, int64_t until) {
+HIT_SELDOM static const hit_broadphase *find_past(hit_world *world, hit_history_entry *record, int64_t tick,
+                                                  int64_t until) {
     static const hit_broadphase unbuilt = {0};
     hit_broadphase **broadphase = until > tick + 1 ? place_for_pair(record, until) : record->broadphases;
     if (reaches(*broadphase, until)) return *broadphase;
@@ -96,7 +97,7 @@ hit_scene hit_world_scene(hit_world *world, hit_moment at) {
     // A whole tick is the start of the way to the next, and shares that broadphase. The line between two ticks that are
     // not neighbours leaves those broadphases, so it has its own; clients draw between the same snapshots, and share
     // it.
-    hit_record *record = hit_world_record_of(world, at.earlier);
+    hit_history_entry *record = hit_world_record_of(world, at.earlier);
     int64_t until = at.later == at.earlier && at.later < world->tick ? at.later + 1 : at.later;
     const hit_broadphase *broadphase = record->broadphases[0];
     if (!reaches(broadphase, until)) broadphase = find_past(world, record, at.earlier, until);

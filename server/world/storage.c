@@ -41,7 +41,7 @@ static void release_body(hit_world *world, hit_kept_body *kept) {
     slot->spare = spare;
 }
 
-void hit_world_release_retired(hit_world *world, hit_record *record) {
+void hit_world_release_retired(hit_world *world, hit_history_entry *record) {
     while (record->retired) {
         hit_kept_body *kept = record->retired;
         record->retired = kept->retired;
@@ -54,7 +54,7 @@ void hit_world_retire(hit_world *world, hit_kept_body *kept) {
         release_body(world, kept);
         return;
     }
-    hit_record *latest = hit_world_record_of(world, world->tick);
+    hit_history_entry *latest = hit_world_record_of(world, world->tick);
     kept->retired = latest->retired;
     latest->retired = kept;
 }
@@ -72,7 +72,7 @@ static void *more_rows(const hit_world *world, void *rows, int32_t capacity, siz
 // The present's come last, since they are the sign that all have them.
 static bool grow_animations(hit_world *world, int32_t capacity) {
     bool ok = true;
-    for (hit_record *record = world->records; record < world->records + world->record_count; record++)
+    for (hit_history_entry *record = world->records; record < world->records + world->record_count; record++)
         record->frame.animations = more_rows(world, record->frame.animations, capacity, sizeof(hit_animation), &ok);
     if (ok) world->present.animations = hit_resized(world->present.animations, capacity, sizeof(hit_animation), &ok);
     return ok;
@@ -102,7 +102,7 @@ static bool grow_slots(hit_world *world) {
     world->slots = hit_resized(world->slots, capacity, sizeof(hit_slot), &ok);
     world->items = hit_resized(world->items, capacity, sizeof(hit_cylinder), &ok);
     world->neighbours = hit_resized(world->neighbours, capacity, sizeof(hit_neighbour), &ok);
-    for (hit_record *record = world->records; record < world->records + world->record_count; record++)
+    for (hit_history_entry *record = world->records; record < world->records + world->record_count; record++)
         record->frame.states = more_rows(world, record->frame.states, capacity, sizeof(hit_state), &ok);
     if (ok && world->present.animations) ok = grow_animations(world, capacity);
     if (ok) world->slot_capacity = capacity;

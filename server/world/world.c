@@ -9,7 +9,7 @@ hit_world *hit_world_create(const hit_world_def *def, hit_error *error) {
     // The oldest moment lies between two ticks, and its velocity looks one further back.
     int32_t record_count = (int32_t)ceil(def->history * def->tick_rate - TICK_ROUNDING) + 2;
     hit_world *world = malloc(sizeof *world);
-    hit_record *records = calloc(record_count, sizeof *records);
+    hit_history_entry *records = calloc(record_count, sizeof *records);
     if (!world || !records) {
         free(world);
         free(records);
@@ -40,7 +40,7 @@ void hit_world_destroy(hit_world *world) {
     if (!world) return;
     for (int32_t slot = 0; slot < world->present.count; slot++)
         if (world->present.states[slot].kept) hit_entity_let_go(world, slot);
-    for (hit_record *record = world->records; record < world->records + world->record_count; record++) {
+    for (hit_history_entry *record = world->records; record < world->records + world->record_count; record++) {
         hit_world_release_retired(world, record);
         for (int i = 0; i <= HIT_PAIRS_KEPT; i++) free_broadphase(record->broadphases[i]);
         free(record->frame.states);
@@ -85,11 +85,11 @@ double hit_world_oldest(const hit_world *world) {
 
 void hit_world_record(hit_world *world) {
     world->latest_record = (world->latest_record + 1) % world->record_count;
-    hit_record *record = hit_world_record_of(world, ++world->tick);
+    hit_history_entry *record = hit_world_record_of(world, ++world->tick);
     hit_world_release_retired(world, record);
     hit_world_fill_record(world, record);
     record->frame.seconds = world->present.seconds = hit_world_seconds(world, world->tick);
-    hit_record_drop_broadphases(record);
+    hit_history_entry_drop_broadphases(record);
 }
 
 static hit_moment whole_tick(int64_t tick) { return (hit_moment){true, tick, tick, 0}; }

@@ -26,13 +26,13 @@ void hit_broadphase_build_filtered(hit_broadphase *broadphase, const hit_scene *
 
 enum { HIT_PAIRS_KEPT = 4 };
 
-typedef struct hit_record {
+typedef struct hit_history_entry {
     hit_history_frame frame;
     // From it to the next tick, and to some later ones. Each is made when first asked for, and used again.
     hit_broadphase *broadphases[1 + HIT_PAIRS_KEPT];
     int oldest_pair;
     hit_kept_body *retired; // the bodies that no later tick has
-} hit_record;
+} hit_history_entry;
 
 // What locked projectiles follow, so that they need not look until they land. It lasts until a death or a teleport.
 typedef struct hit_lock_on {
@@ -52,7 +52,7 @@ typedef struct hit_slot {
 struct hit_world {
     hit_world_def def;
     int64_t tick;
-    hit_record *records; // a ring, by tick
+    hit_history_entry *records; // a ring, by tick
     int32_t record_count, latest_record;
     size_t charged; // its part of the budget
 
@@ -78,7 +78,7 @@ struct hit_world {
 };
 
 // `tick` is one that the ring holds.
-static inline hit_record *hit_world_record_of(const hit_world *world, int64_t tick) {
+static inline hit_history_entry *hit_world_record_of(const hit_world *world, int64_t tick) {
     int64_t index = world->latest_record - (world->tick - tick);
     return &world->records[index < 0 ? index + world->record_count : index];
 }
@@ -96,7 +96,7 @@ bool hit_world_keep_animations(hit_world *world, hit_error *error);
 // Lets go of a body that the present no longer has, once no record has it either.
 void hit_world_retire(hit_world *world, hit_kept_body *kept);
 // Lets go of those that waited for this record to be overwritten.
-void hit_world_release_retired(hit_world *world, hit_record *record);
+void hit_world_release_retired(hit_world *world, hit_history_entry *record);
 
 // The present state of a slot, to be changed. If it rested, it comes back into the history.
 hit_state *hit_world_write(hit_world *world, int32_t slot);
@@ -105,10 +105,10 @@ hit_state *hit_world_write(hit_world *world, int32_t slot);
 void hit_world_place(hit_world *world, int32_t slot, const hit_state *state);
 
 // Copies those that do not rest into a record, and lets those rest that have not changed since the oldest.
-void hit_world_fill_record(hit_world *world, hit_record *record);
+void hit_world_fill_record(hit_world *world, hit_history_entry *record);
 
 // The broadphases from that tick must be built again.
-static inline void hit_record_drop_broadphases(hit_record *record) {
+static inline void hit_history_entry_drop_broadphases(hit_history_entry *record) {
     for (int i = 0; i <= HIT_PAIRS_KEPT; i++)
         if (record->broadphases[i]) record->broadphases[i]->built = false;
 }

@@ -34,7 +34,7 @@ static void keep_snapshot(hit_peer *peer, hit_bytes message, size_t part) {
     hit_buffer_append(output, message.bytes, message.size);
 }
 
-static const hit_post post = {test_drop_event, keep_snapshot, test_is_never_behind};
+static const hit_message_sink sink = {test_drop_event, keep_snapshot, test_is_never_behind};
 
 static double send_from_match(void *context) {
     snapshot_work *work = context;
@@ -91,7 +91,7 @@ static double pack_once_and_copy(void *context) {
 
 static void start_match(snapshot_work *work, const hit_simd *simd) {
     hit_world *pattern = bench_world(NULL, simd);
-    test_match_start(&work->match, hit_world_settings(pattern), &post);
+    test_match_start(&work->match, hit_world_settings(pattern), &sink);
     hit_world_destroy(pattern);
     for (size_t i = 0; i < PLAYERS; i++) {
         client *each = &work->clients[i];

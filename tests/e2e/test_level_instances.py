@@ -92,8 +92,8 @@ def door(tmp_path):
 
 def test_a_marked_object_is_an_entity_in_every_world_and_in_its_replay(tmp_path):
     door(tmp_path)
-    (tmp_path / "tapes").mkdir()
-    with Server("--levels", tmp_path, "--record", tmp_path / "tapes") as server:
+    (tmp_path / "recordings").mkdir()
+    with Server("--levels", tmp_path, "--record", tmp_path / "recordings") as server:
         host = server.connect("host")
         host.call("world.create", world="first", level="a", clock="manual")
         host.call("entity.remove", id=FIRST_ID, world="first")
@@ -110,10 +110,10 @@ def test_a_marked_object_is_an_entity_in_every_world_and_in_its_replay(tmp_path)
             assert host.ray([4.5, 1, -5], [0, 0, 1], world=world)["distance"] == near(4.95)
             host.call("entity.damage", id=FIRST_ID, damage=50, world=world)
             assert host.ray([4.5, 1, -5], [0, 0, 1], world=world) is None
-    tapes = list((tmp_path / "tapes").iterdir())
-    assert len(tapes) == 4
-    for tape in tapes:
-        replay(tape)
+    recordings = list((tmp_path / "recordings").iterdir())
+    assert len(recordings) == 4
+    for recording in recordings:
+        replay(recording)
 
 
 def test_collision_that_stands_in_for_an_entity_is_its_body(tmp_path):

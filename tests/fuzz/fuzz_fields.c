@@ -15,17 +15,17 @@ bool fuzz_try(hit_bytes input) {
 static void require_script_for(const char *method) {
     char call[80];
     snprintf(call, sizeof call, "['%s',", method);
-    for (const char *const *script = stage_scripts; *script; script++)
-        if (strstr(*script, call)) return;
+    for (const char *const *replay = stage_scripts; *replay; replay++)
+        if (strstr(*replay, call)) return;
     fuzz_fail("stage_scripts.c: no script calls %s", method);
 }
 
 void fuzz_make_seeds(void) {
     for (const hit_method_group *group = hit_method_groups; group->methods; group++)
         for (const hit_method *method = group->methods; method->name; method++) require_script_for(method->name);
-    for (const char *const *script = stage_scripts; *script; script++) {
+    for (const char *const *replay = stage_scripts; *replay; replay++) {
         hit_buffer seed = {0};
-        stage_pack_script(&seed, *script);
+        stage_pack_script(&seed, *replay);
         fuzz_sow(&seed);
     }
 }

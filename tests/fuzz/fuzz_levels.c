@@ -62,15 +62,15 @@ static char *write_file(const char *name, hit_bytes bytes) {
 }
 
 static void query(const hit_buffer *map) {
-    static hit_buffer script;
-    if (script.size == 0) {
-        stage_pack_script(&script, "[['raycast', {'origin': [0.3, 9, 0.4], 'direction': [0, -1, 0], 'all': true}],"
+    static hit_buffer replay;
+    if (replay.size == 0) {
+        stage_pack_script(&replay, "[['raycast', {'origin': [0.3, 9, 0.4], 'direction': [0, -1, 0], 'all': true}],"
                                    "['raycast', {'origin': [-9, 1, 0], 'direction': [9, 0, 1], 'radius': 0.5}],"
                                    "['visibility', {'origin': [0.5, 0.4, 1.5], 'radius': 20}]]");
     }
     stage played;
     stage_open(&played, map, NULL);
-    stage_play(&played, fuzz_bytes(&script));
+    stage_play(&played, fuzz_bytes(&replay));
     stage_close(&played);
 }
 

@@ -124,12 +124,12 @@ void fuzz_make_seeds(void) {
     file.size = SAMPLE_SIZE;
     fuzz_sow(&file);
 
-    for (const char *const *script = stage_scripts; *script; script++) {
+    for (const char *const *replay = stage_scripts; *replay; replay++) {
         stage played;
         hit_pack_int(&seed, AS_RECORDS);
         stage_open(&played, NULL, NULL);
         played.recording = &seed;
-        stage_play_json(&played, *script);
+        stage_play_json(&played, *replay);
         stage_close(&played);
         fuzz_sow(&seed);
     }

@@ -20,28 +20,28 @@ static void check_round_trip(const hit_buffer *written) {
     hit_buffer_free(&rewritten);
 }
 
-static void pack_shot(hit_buffer *script, const hit_weapon *weapon) {
+static void pack_shot(hit_buffer *replay, const hit_weapon *weapon) {
     bool is_locked = weapon->kind == HIT_LOCKED;
-    hit_pack_request(script, 1, "fire");
-    hit_pack_map(script, 2);
-    hit_pack_text(script, "weapon");
-    hit_pack_text(script, weapon->name);
-    hit_pack_text(script, is_locked ? "target" : "direction");
-    fuzz_pack_json(script, is_locked ? STAGE_SECOND_PLAYER : "[0, -0.1, 1]");
-    hit_pack_bool(script, true);
+    hit_pack_request(replay, 1, "fire");
+    hit_pack_map(replay, 2);
+    hit_pack_text(replay, "weapon");
+    hit_pack_text(replay, weapon->name);
+    hit_pack_text(replay, is_locked ? "target" : "direction");
+    fuzz_pack_json(replay, is_locked ? STAGE_SECOND_PLAYER : "[0, -0.1, 1]");
+    hit_pack_bool(replay, true);
 }
 
 static void play_by(const hit_rules *rules, const hit_buffer *map) {
     stage played;
-    hit_buffer script = {0};
-    stage_pack_script(&script, "[1, ['ping', {}], 2, ['ping', {}], 1]");
+    hit_buffer replay = {0};
+    stage_pack_script(&replay, "[1, ['ping', {}], 2, ['ping', {}], 1]");
     for (size_t i = 0; i < rules->weapons.count && i < WEAPONS_FIRED; i++)
-        pack_shot(&script, (const hit_weapon *)rules->weapons.items + i);
-    stage_pack_script(&script, "[0, ['shot.explain', {'shot': 1}]]");
+        pack_shot(&replay, (const hit_weapon *)rules->weapons.items + i);
+    stage_pack_script(&replay, "[0, ['shot.explain', {'shot': 1}]]");
     stage_open(&played, NULL, map);
-    stage_play(&played, fuzz_bytes(&script));
+    stage_play(&played, fuzz_bytes(&replay));
     stage_close(&played);
-    hit_buffer_free(&script);
+    hit_buffer_free(&replay);
 }
 
 // A server takes its rules as a file, which is stricter than the wire, so it is given them as they are written.

@@ -21,12 +21,12 @@ static void load_level(void *context, hit_level_job *job) {
 static void wake(void *context, void *link) { (void)context, (void)link; }
 static void log_line(void *context, const char *line) { (void)context, (void)line; }
 
-static hit_tape *open_tape(void *context, const char *world) {
+static hit_record_queue *open_recording(void *context, const char *world) {
     (void)world;
     stage *self = context;
-    if (self->tape_count == STAGE_TAPES) return NULL;
-    self->tapes[self->tape_count] = (hit_tape){.backlog = &self->backlog};
-    return &self->tapes[self->tape_count++];
+    if (self->queue_count == STAGE_QUEUES) return NULL;
+    self->queues[self->queue_count] = (hit_record_queue){.backlog = &self->backlog};
+    return &self->queues[self->queue_count++];
 }
 
 static const hit_buffer *room(void) {
@@ -36,8 +36,8 @@ static const hit_buffer *room(void) {
 }
 
 void stage_open(stage *self, const hit_buffer *level, const hit_buffer *rules) {
-    *self = (stage){.backlog.limit = STAGE_TAPES << 16};
-    hit_server_def def = {{self, load_level, wake, log_line, .open_tape = open_tape},
+    *self = (stage){.backlog.limit = STAGE_QUEUES << 16};
+    hit_server_def def = {{self, load_level, wake, log_line, .open_recording = open_recording},
                           .level = level ? level : room(),
                           .level_name = "level",
                           .rules = rules,
@@ -177,9 +177,9 @@ static void call(stage *self, size_t index, hit_bytes message) {
     REQUIRE(!is_request || hit_value_number(hit_reader_next(&reader)) == (double)seat->answered);
 }
 
-void stage_play(stage *self, hit_bytes script) {
-    for (size_t speaker = STAGE_HOST; script.size > 0;) {
-        hit_bytes line = fuzz_take_value(&script);
+void stage_play(stage *self, hit_bytes replay) {
+    for (size_t speaker = STAGE_HOST; replay.size > 0;) {
+        hit_bytes line = fuzz_take_value(&replay);
         hit_value value = hit_reader_peek(fuzz_reader(line));
         if (value.kind == HIT_VALUE_INTEGER) {
             speaker = (size_t)value.integer % STAGE_SEATS;
@@ -194,7 +194,7 @@ void stage_play(stage *self, hit_bytes script) {
     }
 }
 
-void stage_pack_script(hit_buffer *script, const char *json) {
+void stage_pack_script(hit_buffer *replay, const char *json) {
     hit_buffer packed = {0};
     fuzz_pack_json(&packed, json);
     hit_reader reader = fuzz_reader(fuzz_bytes(&packed));
@@ -204,20 +204,20 @@ void stage_pack_script(hit_buffer *script, const char *json) {
             hit_value method = hit_reader_next(&reader);
             char name[64];
             snprintf(name, sizeof name, "%.*s", (int)method.size, method.bytes);
-            hit_pack_request(script, (int64_t)left, name);
+            hit_pack_request(replay, (int64_t)left, name);
         }
         const char *start = reader.at;
         hit_reader_skip(&reader);
-        hit_buffer_append(script, start, (size_t)(reader.at - start));
+        hit_buffer_append(replay, start, (size_t)(reader.at - start));
     }
     hit_buffer_free(&packed);
 }
 
 void stage_play_json(stage *self, const char *json) {
-    hit_buffer script = {0};
-    stage_pack_script(&script, json);
-    stage_play(self, fuzz_bytes(&script));
-    hit_buffer_free(&script);
+    hit_buffer replay = {0};
+    stage_pack_script(&replay, json);
+    stage_play(self, fuzz_bytes(&replay));
+    hit_buffer_free(&replay);
 }
 
 static void replay_record(hit_playback *playback, hit_bytes record, hit_buffer *recording) {
@@ -229,21 +229,21 @@ static void replay_record(hit_playback *playback, hit_bytes record, hit_buffer *
 }
 
 // On scalar code, which holds the instruction sets to the same verdicts too.
-static void replay(const hit_tape *tape, hit_buffer *recording) {
+static void replay(const hit_record_queue *queue, hit_buffer *recording) {
     hit_error error;
     hit_playback *playback = hit_playback_create(hit_simd_named("scalar"), &error);
     REQUIRE_OK(playback, &error);
-    for (size_t at = 0; at < tape->records.size;) {
-        if (tape->level && at == tape->level_offset) {
+    for (size_t at = 0; at < queue->records.size;) {
+        if (queue->level && at == queue->level_offset) {
             hit_buffer level = {0};
             hit_buffer_append(&level, HIT_LEVEL_RECORD_START, sizeof HIT_LEVEL_RECORD_START);
-            hit_buffer_append(&level, tape->level->bytes.bytes, tape->level->bytes.size);
+            hit_buffer_append(&level, queue->level->bytes.bytes, queue->level->bytes.size);
             replay_record(playback, fuzz_bytes(&level), recording);
             hit_buffer_free(&level);
         }
         hit_record_head head;
-        memcpy(&head, tape->records.bytes + at, sizeof head);
-        replay_record(playback, (hit_bytes){tape->records.bytes + at + sizeof head, le32toh(head.size)}, recording);
+        memcpy(&head, queue->records.bytes + at, sizeof head);
+        replay_record(playback, (hit_bytes){queue->records.bytes + at + sizeof head, le32toh(head.size)}, recording);
         at += sizeof head + le32toh(head.size);
     }
     hit_playback_destroy(playback);
@@ -263,10 +263,10 @@ bool stage_close(stage *self) {
     }
     finish_levels(self);
     hit_server_destroy(self->server);
-    for (size_t i = 0; i < self->tape_count; i++) {
-        replay(&self->tapes[i], i + 1 == self->tape_count ? self->recording : NULL);
-        hit_buffer_free(&self->tapes[i].records);
-        hit_blob_release(self->tapes[i].level);
+    for (size_t i = 0; i < self->queue_count; i++) {
+        replay(&self->queues[i], i + 1 == self->queue_count ? self->recording : NULL);
+        hit_buffer_free(&self->queues[i].records);
+        hit_blob_release(self->queues[i].level);
     }
     return !self->has_refused;
 }

@@ -3,11 +3,11 @@
 
 #include "fuzz.h"
 
-#include "api/record/tape.h"
+#include "api/record/record_queue.h"
 #include "api/server.h"
 
 enum { STAGE_HOST, STAGE_PLAYER, STAGE_RIVAL, STAGE_SPECTATOR, STAGE_UNAUTHENTICATED, STAGE_SEATS };
-enum { STAGE_TAPES = 2 };
+enum { STAGE_QUEUES = 2 };
 
 // Their entities, for scripts.
 #define STAGE_FIRST_PLAYER "1073741824"
@@ -26,11 +26,11 @@ typedef struct stage {
     double now;
     stage_seat seats[STAGE_SEATS];
     hit_level_job *jobs;
-    hit_tape tapes[STAGE_TAPES]; // of the first worlds
-    size_t tape_count;
+    hit_record_queue queues[STAGE_QUEUES]; // of the first worlds
+    size_t queue_count;
     hit_backlog backlog;
     bool has_refused;
-    hit_buffer *recording; // or NULL; closing appends the last tape here, with each record as an array of its parts
+    hit_buffer *recording; // or NULL; closing appends the last queue here, with each record as an array of its parts
 } stage;
 
 // Both are msgpack for the world "default", and must be valid. NULL gives a small room, or the default rules.
@@ -41,9 +41,9 @@ bool stage_close(stage *self);
 // A script is msgpack values. An integer picks the seat that speaks, which is at first the host's; `true` lets
 // 50 ms pass; nil hangs up; and anything else is sent. Each seat but the unauthenticated client's starts in the world
 // "default".
-void stage_play(stage *self, hit_bytes script);
+void stage_play(stage *self, hit_bytes replay);
 // Packs a JSON array of those, in which ['method', {fields}] stands for a request.
-void stage_pack_script(hit_buffer *script, const char *json);
+void stage_pack_script(hit_buffer *replay, const char *json);
 void stage_play_json(stage *self, const char *json);
 
 // Sends any bytes from a seat, and lets the server do what they ask.

@@ -47,4 +47,4 @@ void refusals_judge(sim *self, sim_suspicion suspicion);
 
 // audit_replay.c: a recording replays exactly. A replay never lacks memory, so no failure has changed a verdict.
 
-void replay_judge(sim *self, const hit_tape *tape);
+void replay_judge(sim *self, const hit_record_queue *queue);

@@ -32,17 +32,17 @@ static void play_level(sim *self, hit_playback *playback, const hit_buffer *map)
     hit_buffer_free(&record);
 }
 
-void replay_judge(sim *self, const hit_tape *tape) {
-    if (!tape->finished) sim_fail(self, "replay: a recording was never finished");
-    if (!tape->level) return;
+void replay_judge(sim *self, const hit_record_queue *queue) {
+    if (!queue->finished) sim_fail(self, "replay: a recording was never finished");
+    if (!queue->level) return;
     hit_error error;
     hit_playback *playback = hit_playback_create(NULL, &error);
     if (!playback) sim_fail(self, "replay: %s", error.text);
-    for (size_t at = 0; at < tape->records.size;) {
-        if (at == tape->level_offset) play_level(self, playback, &tape->level->bytes);
+    for (size_t at = 0; at < queue->records.size;) {
+        if (at == queue->level_offset) play_level(self, playback, &queue->level->bytes);
         hit_record_head head;
-        memcpy(&head, tape->records.bytes + at, sizeof head);
-        hit_bytes record = {tape->records.bytes + at + sizeof head, le32toh(head.size)};
+        memcpy(&head, queue->records.bytes + at, sizeof head);
+        hit_bytes record = {queue->records.bytes + at + sizeof head, le32toh(head.size)};
         play(self, playback, record);
         at += sizeof head + record.size;
     }

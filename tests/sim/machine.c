@@ -36,16 +36,16 @@ static void run_turn(void *context, hit_turn *turn) {
 
 static double read_clock(void *context) { return ((const sim *)context)->now; }
 
-static hit_tape *open_tape(void *context, const char *world) {
+static hit_record_queue *open_recording(void *context, const char *world) {
     (void)world;
     sim *self = context;
-    hit_tape **tapes = realloc(self->tapes, (self->tape_count + 1) * sizeof(hit_tape *));
-    if (!tapes) return NULL;
-    self->tapes = tapes;
-    hit_tape *tape = malloc(sizeof *tape);
-    if (!tape) return NULL;
-    *tape = (hit_tape){.backlog = &self->backlog};
-    return tapes[self->tape_count++] = tape;
+    hit_record_queue **queues = realloc(self->queues, (self->queue_count + 1) * sizeof(hit_record_queue *));
+    if (!queues) return NULL;
+    self->queues = queues;
+    hit_record_queue *queue = malloc(sizeof *queue);
+    if (!queue) return NULL;
+    *queue = (hit_record_queue){.backlog = &self->backlog};
+    return queues[self->queue_count++] = queue;
 }
 
 // Most entries allocate little, so the early allocations are the likeliest to fail.
@@ -84,9 +84,9 @@ void machine_start(sim *self) {
                           .model = &self->stage.model,
                           .rules_name = "rules",
                           .secret = self->secret.size > 0 ? &self->secret : NULL};
-    if (sim_chance(self, 0.5)) def.host.open_tape = open_tape;
-    if (sim_chance(self, 0.5)) def.host.cast_rays = cast_rays;
-    if (sim_chance(self, 0.6)) def.host.run_turn = run_turn;
+    if (sim_chance(self, 0.5)) def.callbacks.open_recording = open_recording;
+    if (sim_chance(self, 0.5)) def.callbacks.cast_rays = cast_rays;
+    if (sim_chance(self, 0.6)) def.callbacks.run_turn = run_turn;
     self->backlog.limit = sim_chance(self, 0.2) ? 60000 : SIZE_MAX;
     while (!self->server) {
         hit_error error;
@@ -221,13 +221,13 @@ void machine_stop(sim *self) {
     }
     while (self->job_count > 0) finish_jobs(self, INFINITY);
     hit_server_destroy(self->server);
-    for (size_t i = 0; i < self->tape_count; i++) {
-        hit_tape *tape = self->tapes[i];
-        if (!self->options.is_repeat) replay_judge(self, tape);
-        sim_mix_bytes(&self->hash, tape->records.bytes, tape->records.size);
-        hit_blob_release(tape->level);
-        hit_buffer_free(&tape->records);
-        free(tape);
+    for (size_t i = 0; i < self->queue_count; i++) {
+        hit_record_queue *queue = self->queues[i];
+        if (!self->options.is_repeat) replay_judge(self, queue);
+        sim_mix_bytes(&self->hash, queue->records.bytes, queue->records.size);
+        hit_blob_release(queue->level);
+        hit_buffer_free(&queue->records);
+        free(queue);
     }
-    free(self->tapes);
+    free(self->queues);
 }

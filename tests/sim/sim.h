@@ -6,7 +6,7 @@
 #include "stage.h"
 #include "tally.h"
 
-#include "api/record/tape.h"
+#include "api/record/record_queue.h"
 #include "api/turns/seat.h"
 #include "protocol/expander.h"
 #include "schema/level_map.h"
@@ -160,8 +160,8 @@ typedef struct sim {
     hit_server *server;
     sim_client clients[SIM_MOST_CLIENTS]; // the witness, then the hosts, then the rest
     sim_job jobs[SIM_MOST_JOBS];
-    hit_tape **tapes;
-    size_t client_count, job_count, tape_count;
+    hit_record_queue **queues;
+    size_t client_count, job_count, queue_count;
     hit_backlog backlog;
     sim_watch watches[SIM_IDLE_WORLD];
     int64_t news, refusals; // fresh messages from the latest entry, and how many of them refuse something

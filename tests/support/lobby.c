@@ -9,9 +9,9 @@ bool test_is_never_behind(const hit_peer *peer) {
     return false;
 }
 
-void test_match_start(hit_match *match, const hit_world_def *world, const hit_post *post) {
+void test_match_start(hit_match *match, const hit_world_def *world, const hit_message_sink *sink) {
     hit_error error;
-    hit_match_def def = {"test", *world, hit_rules_create((hit_bytes){0}, &error), post};
+    hit_match_def def = {"test", *world, hit_rules_create((hit_bytes){0}, &error), sink};
     if (!def.rules || !hit_match_init(match, &def, &error)) abort();
 }
 

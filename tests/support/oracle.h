@@ -46,7 +46,7 @@ oracle_verdict oracle_sees_entity(const oracle_scene *scene, hit_vec3 from, int3
 oracle_fault oracle_judge_overlap(const oracle_scene *scene, hit_sphere ball, const hit_filter *filter,
                                   hit_neighbours found);
 
-// A blast reaches a body no nearer than its nearest part, and just that near if `vantage` sees that part. It reaches
-// one whose hitbox's middle is in sight. With `vantage` NULL, what is in sight is not known.
-oracle_fault oracle_judge_splash(const oracle_scene *scene, hit_sphere ball, const hit_vec3 *vantage,
+// A blast reaches a body no nearer than its nearest part, and just that near if `viewpoint` sees that part. It reaches
+// one whose hitbox's middle is in sight. With `viewpoint` NULL, what is in sight is not known.
+oracle_fault oracle_judge_splash(const oracle_scene *scene, hit_sphere ball, const hit_vec3 *viewpoint,
                                  hit_neighbours found);

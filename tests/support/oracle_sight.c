@@ -108,16 +108,17 @@ oracle_fault oracle_judge_overlap(const oracle_scene *scene, hit_sphere ball, co
 
 // The farthest that the blast may say that the piece is, or infinity if it need not reach it.
 static double farthest_exposure(const oracle_scene *scene, const oracle_piece *piece, hit_vec3 center,
-                                hit_vec3 vantage) {
+                                hit_vec3 viewpoint) {
     hit_filter cover = {HIT_LAYER_SHOTS, .ignored_ids = {piece->entity}};
     double distance = oracle_distance(piece, center);
-    if (oracle_sees_point(scene, vantage, distance > 0 ? oracle_nearest(piece, center) : center, &cover) == ORACLE_YES)
+    if (oracle_sees_point(scene, viewpoint, distance > 0 ? oracle_nearest(piece, center) : center, &cover) ==
+        ORACLE_YES)
         return fmax(distance, 0);
-    bool shows = oracle_sees_point(scene, vantage, piece->center, &cover) == ORACLE_YES;
+    bool shows = oracle_sees_point(scene, viewpoint, piece->center, &cover) == ORACLE_YES;
     return shows ? apart(center, piece->center) + piece->reach : INFINITY;
 }
 
-oracle_fault oracle_judge_splash(const oracle_scene *scene, hit_sphere ball, const hit_vec3 *vantage,
+oracle_fault oracle_judge_splash(const oracle_scene *scene, hit_sphere ball, const hit_vec3 *viewpoint,
                                  hit_neighbours found) {
     const double hair = 1e-4;
     size_t accounted = 0;
@@ -129,8 +130,8 @@ oracle_fault oracle_judge_splash(const oracle_scene *scene, hit_sphere ball, con
             if (!(piece->layers & HIT_LAYER_BODY)) continue;
             double distance = oracle_distance(piece, ball.center);
             nearest = fmin(nearest, distance - piece->blur);
-            if (vantage && distance < ball.radius)
-                farthest = fmin(farthest, farthest_exposure(scene, piece, ball.center, *vantage) + piece->blur);
+            if (viewpoint && distance < ball.radius)
+                farthest = fmin(farthest, farthest_exposure(scene, piece, ball.center, *viewpoint) + piece->blur);
         }
         const hit_neighbour *reached = listed(found, id);
         if (!reached && farthest < ball.radius - hair)

@@ -14,7 +14,7 @@ static const hit_filter obstacles = {HIT_LAYER_MOVEMENT};
 
 static void drop_snapshot(hit_peer *peer, hit_bytes message, size_t part) { (void)peer, (void)message, (void)part; }
 
-static const hit_post post = {test_drop_event, drop_snapshot, test_is_never_behind};
+static const hit_message_sink sink = {test_drop_event, drop_snapshot, test_is_never_behind};
 
 static hit_stance make_stance(const char *name, hit_vec3 eye, hit_hitbox *hitboxes, size_t count) {
     hitboxes[0] = (hit_hitbox){{HIT_CAPSULE, .capsule = {{0, 0.3, 0}, {eye.x / 2, eye.y - 0.5, 0}, 0.3}}, NULL, 1};
@@ -33,7 +33,7 @@ test_runners *test_runners_create(const hit_world_def *world, const hit_vec3 *pl
     runners->items = test_allocate(count, sizeof(test_runner));
     runners->count = count;
     hit_match *match = &runners->match;
-    test_match_start(match, world, &post);
+    test_match_start(match, world, &sink);
     runners->stances[0] = make_stance("crouch", hit_vec(0, 0.9, 0), runners->hitboxes[0], hitboxes);
     runners->stances[1] = make_stance("left", hit_vec(0.4, 1.5, 0), runners->hitboxes[1], hitboxes);
     runners->stances[2] = make_stance("right", hit_vec(-0.4, 1.5, 0), runners->hitboxes[2], hitboxes);

@@ -9,7 +9,7 @@ namespace Hitd
     /// <summary>What the transports over hitd's C libraries share.</summary>
     static class Native
     {
-        const string Version = "0.1"; // of the libraries, less the patch number
+        const string Version = "0.2"; // of the libraries, less the patch number
         const int MessageOffset = 132, MessageSize = 512; // in a hitd_error
 
         public static byte[] NewError() => new byte[MessageOffset + MessageSize];

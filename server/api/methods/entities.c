@@ -181,7 +181,8 @@ static bool damage(hit_call *call, void *given) {
     hit_attack attack = hit_attack_by(match, shooter, fields->weapon);
     attack.is_direct = true;
     hit_contact contact = {0, hit_entity_center(&entity, 0), hit_vec(0, 1, 0), -1, 0, entity.body, entity.life};
-    *(hit_wound *)call->result = hit_attack_strike(match, &attack, &contact, fields->damage, (double)match->tick).wound;
+    *(hit_damage_result *)call->result =
+        hit_attack_strike(match, &attack, &contact, fields->damage, (double)match->tick).dealt;
     return true;
 }
 
@@ -194,7 +195,7 @@ static const hit_field damage_table[] = {
     HIT_TAG_FIELD(damage_fields),
     {0},
 };
-static const hit_field wound_table[] = {HIT_WOUND_FIELDS(0), {0}};
+static const hit_field damage_result_table[] = {HIT_DAMAGE_RESULT_FIELDS(0), {0}};
 
 typedef struct heal_fields {
     int32_t id;
@@ -249,7 +250,7 @@ const hit_method hit_entity_methods[] = {
     {"model.get", HIT_FOR_ALL, HIT_QUERY | HIT_COSTLY, hit_get_model, &hit_get_model_table, &hit_model_table,
      "A model that the world uses, for a client that poses hitboxes and has no copy of the file."},
     {"entity.damage", HIT_FOR_HOSTS, HIT_IN_WORLD | HIT_BRIEF, damage, HIT_TABLE(damage_table, damage_fields),
-     HIT_TABLE(wound_table, hit_wound),
+     HIT_TABLE(damage_result_table, hit_damage_result),
      "Hurts an entity, as by a fall or a trap. It causes a `hit` at the first hitbox's centre, and any `died`."},
     {"entity.heal", HIT_FOR_HOSTS, HIT_IN_WORLD | HIT_BRIEF, heal, HIT_TABLE(heal_table, heal_fields),
      HIT_TABLE(healed_table, heal_result),

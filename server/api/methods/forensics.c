@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-static_assert(sizeof(hit_explanation) <= HIT_MAX_RECORD, "a result must fit a call's record");
+static_assert(sizeof(hit_explanation) <= HIT_MAX_FIELDS_SIZE, "a result must fit a call's record");
 
 // What it costs to measure a shot against its bystanders, in rays.
 static size_t work_of(const hit_logged_shot *shot) {

@@ -62,7 +62,7 @@ typedef struct fire_fields {
 
 typedef struct fire_result {
     hit_moment at;
-    hit_outcome outcome;
+    hit_shot_result outcome;
     bool has_at;
 } fire_result;
 
@@ -93,19 +93,19 @@ static bool shoot(hit_call *call, hit_shot *shot, const hit_at *at) {
 }
 
 // A shot that later moves have overtaken leaves from where it was fired.
-static hit_vantage vantage_of(const hit_call *call, const hit_move *move, bool is_overtaken, const hit_gun *gun) {
+static hit_viewpoint viewpoint_of(const hit_call *call, const hit_move *move, bool is_overtaken, const hit_gun *gun) {
     const hit_player_motion *motion = &call->player->motion;
     if (is_overtaken && move->has_position) {
         const hit_stance *stance =
             move->stance ? hit_rules_stance(call->match->rules, move->stance) : motion->posture.stance;
         hit_pose pose = {move->position, move->has_rotation ? hit_yaw_of(move->rotation) : motion->pose.rotation};
-        hit_vantage past;
-        if (hit_past_vantage(call->match, call->player, hit_to_world(&pose, stance->eye), hit_gun_ready_since(gun),
-                             &past) &&
+        hit_viewpoint past;
+        if (hit_past_viewpoint(call->match, call->player, hit_to_world(&pose, stance->eye), hit_gun_ready_since(gun),
+                               &past) &&
             past.time >= hit_gun_ready_since(gun))
             return past;
     }
-    return hit_present_vantage(call->match, call->player);
+    return hit_present_viewpoint(call->match, call->player);
 }
 
 static bool fire(hit_call *call, void *given) {
@@ -128,20 +128,20 @@ static bool fire(hit_call *call, void *given) {
         return hit_fail(call->error, HIT_CONFLICT, "placed: the shot is from before the player was last placed");
     if (!take_gun(call, &shot)) return false;
 
-    hit_vantage vantage = vantage_of(call, move, is_overtaken, shot.gun);
-    shot.time = vantage.time;
-    shot.origin = fields->has_origin ? fields->origin : vantage.muzzle;
-    if (!hit_same_point(shot.origin, vantage.eye)) shot.eye = &vantage.eye;
-    if (fields->has_origin && !hit_check_origin(match, vantage.eye, shot.origin, "origin", call->error)) return false;
+    hit_viewpoint viewpoint = viewpoint_of(call, move, is_overtaken, shot.gun);
+    shot.time = viewpoint.time;
+    shot.origin = fields->has_origin ? fields->origin : viewpoint.muzzle;
+    if (!hit_same_point(shot.origin, viewpoint.eye)) shot.eye = &viewpoint.eye;
+    if (fields->has_origin && !hit_check_origin(match, viewpoint.eye, shot.origin, "origin", call->error)) return false;
     if (move->has_camera && fields->has_direction) {
         shot.camera = &move->camera;
-        if (!hit_check_camera(match, vantage.eye, *shot.camera, call->error)) return false;
+        if (!hit_check_camera(match, viewpoint.eye, *shot.camera, call->error)) return false;
     }
-    hit_knower knower = {match, player, HIT_FOR_PARTY};
-    hit_filter_known(&shot.known, &knower);
+    hit_fog_filter fog_filter = {match, player, HIT_FOR_PARTY};
+    hit_filter_known(&shot.known, &fog_filter);
     hit_at at = hit_rewind_fairly(match, player->member, shot.weapon, &move->at);
-    if (!hit_check_vantage(match, player, &vantage, call->error) || !shoot(call, &shot, &at)) return false;
-    hit_player_expose(match, player, &vantage);
+    if (!hit_check_viewpoint(match, player, &viewpoint, call->error) || !shoot(call, &shot, &at)) return false;
+    hit_player_expose(match, player, &viewpoint);
     match->counts.shots++;
     match->counts.clamps += at.given && at.tick > move->at.tick;
     return true;

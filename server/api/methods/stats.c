@@ -39,25 +39,24 @@ static bool stats(hit_call *call, void *fields) {
         return hit_fail(call->error, HIT_FORBIDDEN, "stats: are of every world, and the token is for one");
     hit_server *server = call->server;
     const hit_counters *counters = &server->counters;
-    hit_census census = hit_server_census(server);
+    hit_stats now = hit_server_stats(server);
     stats_result *result = call->result;
     *result = (stats_result){
         .uptime = server->now - counters->started_at,
-        .connections = census.connections,
-        .worlds = census.worlds,
-        .players = census.players,
+        .connections = now.connections,
+        .worlds = now.worlds,
+        .players = now.players,
         .ticks = (int64_t)counters->tick_ms.count,
         .late_ticks = counters->late_ticks,
         .slipped_ticks = counters->slipped_ticks,
         .bytes_in = counters->bytes_in,
         .bytes_out = counters->bytes_out,
-        .usage = server->host.usage ? server->host.usage(server->host.context) : (hit_usage){0},
-        .play = census.play,
+        .usage = server->callbacks.usage ? server->callbacks.usage(server->callbacks.context) : (hit_usage){0},
+        .play = now.play,
     };
     server->work += server->rooms.count + HIT_BUCKETS;
-    void *slowest = hit_arena_take(call->scratch, 1, sizeof census.slowest);
-    if (slowest)
-        result->slowest = (hit_list){memcpy(slowest, census.slowest, sizeof census.slowest), census.slowest_count};
+    void *slowest = hit_arena_take(call->scratch, 1, sizeof now.slowest);
+    if (slowest) result->slowest = (hit_list){memcpy(slowest, now.slowest, sizeof now.slowest), now.slowest_count};
     bool allocated = slowest && summarize(&counters->tick_ms, call->scratch, &result->tick_ms) &&
                      summarize(&counters->delay_ms, call->scratch, &result->delay_ms);
     return allocated || hit_fail_no_memory(call->error);

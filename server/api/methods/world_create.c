@@ -45,7 +45,7 @@ static void destroy(hit_job *job) {
     self->is_abandoned = true;
     hit_model_load_end(self->model);
     self->model = NULL;
-    if (job->waits) return; // until the host hands it back
+    if (job->waits) return; // until the service hands it back
     hit_room_discard(self->room);
     hit_level_cache_release(&self->server->levels, self->level, self->server->now);
     hit_level_cache_release(&self->server->levels, self->base, self->server->now);
@@ -143,7 +143,7 @@ static void start_room(creation *self, hit_call *call) {
     hit_buffer_free(&self->loading.report);
     self->loading = NEW_LEVEL_JOB;
     call->unfinished = self->job.waits = true;
-    call->server->host.load_level(call->server->host.context, &self->loading);
+    call->server->callbacks.load_level(call->server->callbacks.context, &self->loading);
 }
 
 static bool resume(hit_job *job, hit_call *call) {
@@ -231,7 +231,7 @@ bool hit_create_world(hit_call *call, void *fields) {
         destroy(&self->job);
         return false;
     }
-    if (self->job.waits) server->host.load_level(server->host.context, &self->loading);
+    if (self->job.waits) server->callbacks.load_level(server->callbacks.context, &self->loading);
     return hit_call_start(call, &self->job);
 }
 

@@ -113,8 +113,8 @@ bool hit_ray_job_run(hit_ray_job *job) {
 }
 
 static void launch(hit_job *job) {
-    const hit_server_host *host = &job->client->server->host;
-    host->cast_rays(host->context, &((casting *)job)->shared);
+    const hit_server_callbacks *callbacks = &job->client->server->callbacks;
+    callbacks->cast_rays(callbacks->context, &((casting *)job)->shared);
 }
 
 static void cancel(hit_job *job) { ((casting *)job)->end = 0; }
@@ -174,8 +174,8 @@ static bool cast_as_job(hit_call *call, hit_packed_rays *batch, size_t count) {
     if (batch->moments && !hit_ray_moments_keep(batch->moments, call->error)) return false;
     casting *self = malloc(sizeof *self);
     if (!self) return hit_fail_no_memory(call->error);
-    *self =
-        (casting){call->server->host.cast_rays ? on_workers : in_turns, .batch = *batch, .count = count, .end = count};
+    *self = (casting){call->server->callbacks.cast_rays ? on_workers : in_turns, .batch = *batch, .count = count,
+                      .end = count};
     batch->moments = NULL;
     if (!keep(self, call)) {
         destroy(&self->job);

@@ -61,7 +61,7 @@ static int64_t explain(hit_match *match, const raycast_fields *fields, const hit
                             .ignore = fields->view.ignore};
     hit_shot_log_add(match, &entry);
     for (size_t i = 0; i < contacts.count; i++)
-        hit_shot_log_blow(match, &(hit_attack){.shot = match->last_shot}, &(hit_blow){contacts.items[i]});
+        hit_shot_log_hit(match, &(hit_attack){.shot = match->last_shot}, &(hit_logged_hit){contacts.items[i]});
     return match->last_shot;
 }
 

@@ -25,9 +25,9 @@ bool hit_view_open(hit_call *call, const hit_view_fields *fields, hit_view *view
     view->scene = hit_world_scene(call->match->world, view->at);
     view->filter = (hit_filter){fields->mask, ignore, fields->ignore.count};
     if (call->player) {
-        view->knower = (hit_knower){call->match, call->player, HIT_FOR_QUERY};
+        view->fog_filter = (hit_fog_filter){call->match, call->player, HIT_FOR_QUERY};
         view->filter.ignored_ids[0] = call->player->id;
-        hit_filter_known(&view->filter, &view->knower);
+        hit_filter_known(&view->filter, &view->fog_filter);
     }
     return true;
 }

@@ -37,7 +37,7 @@ typedef struct hit_view {
     hit_moment at;
     hit_scene scene;
     hit_filter filter;
-    hit_knower knower;
+    hit_fog_filter fog_filter;
 } hit_view;
 
 // A player's view is of the present and of whom it knows, itself aside; it may ask for no other.

@@ -1,6 +1,6 @@
 #include "api/record/outcomes.h"
 
-#include "api/turns/mail.h"
+#include "api/turns/output_queue.h"
 #include "base/container.h"
 #include "protocol/pack.h"
 
@@ -17,10 +17,10 @@ void hit_outcomes_close(hit_outcomes *self) {
 }
 
 // In a playback, moves on by one recorded outcome. Returns a reader of it.
-static hit_reader take_recorded(hit_script *script) {
-    hit_reader recorded = hit_reader_of(script->pending), rest = recorded;
+static hit_reader take_recorded(hit_replay_state *replay) {
+    hit_reader recorded = hit_reader_of(replay->pending), rest = recorded;
     if (!hit_reader_skip(&rest)) rest.at = rest.end;
-    script->pending = (hit_bytes){rest.at, (size_t)(rest.end - rest.at)};
+    replay->pending = (hit_bytes){rest.at, (size_t)(rest.end - rest.at)};
     return recorded;
 }
 
@@ -28,7 +28,7 @@ static void begin(hit_outcomes *self, hit_outcome_kind kind, size_t parts) {
     hit_outcomes_close(self);
     hit_pack_array(self->out, 1 + parts);
     hit_pack_int(self->out, kind);
-    if (self->room->server->script) take_recorded(self->room->server->script);
+    if (self->room->server->replay) take_recorded(self->room->server->replay);
 }
 
 // An event that goes to many in a row is kept once.
@@ -52,30 +52,30 @@ static void keep_event(hit_outcomes *self, const hit_peer *listener, hit_bytes m
 // Returns whether the message must go on to a client.
 static bool record_event(hit_peer *peer, hit_bytes message) {
     if (peer->serial == UINT64_MAX) {
-        hit_outcomes *self = HIT_CONTAINER_OF(peer, hit_outcomes, witness_peer);
+        hit_outcomes *self = HIT_CONTAINER_OF(peer, hit_outcomes, tap_peer);
         if (self->room->outcomes == self) keep_event(self, NULL, message);
         return false;
     }
     const hit_room *room = hit_seat_of(peer)->room;
     if (room->outcomes) keep_event(room->outcomes, peer, message);
-    return !room->server->script;
+    return !room->server->replay;
 }
 
 static void post_event(hit_peer *peer, hit_bytes message) {
-    if (record_event(peer, message)) hit_seat_post.event(peer, message);
+    if (record_event(peer, message)) hit_seat_sink.event(peer, message);
 }
 
 static void post_deferred(hit_peer *peer, hit_bytes message) {
-    if (record_event(peer, message)) hit_seat_post.deferred(peer, message);
+    if (record_event(peer, message)) hit_seat_sink.deferred(peer, message);
 }
 
 // A snapshot says nothing that the entities' rows, `appeared` and `vanished` do not.
 static void post_snapshot(hit_peer *peer, hit_bytes message, size_t part) {
-    if (!hit_seat_of(peer)->room->server->script) hit_seat_post.snapshot(peer, message, part);
+    if (!hit_seat_of(peer)->room->server->replay) hit_seat_sink.snapshot(peer, message, part);
 }
 
-static bool was_behind(hit_script script, const hit_peer *peer) {
-    hit_reader recorded = take_recorded(&script);
+static bool was_behind(hit_replay_state replay, const hit_peer *peer) {
+    hit_reader recorded = take_recorded(&replay);
     return hit_reader_next(&recorded).kind == HIT_VALUE_ARRAY &&
            hit_value_number(hit_reader_next(&recorded)) == HIT_OUTCOME_BEHIND &&
            hit_value_number(hit_reader_next(&recorded)) == (double)peer->serial;
@@ -84,8 +84,8 @@ static bool was_behind(hit_script script, const hit_peer *peer) {
 // How fast a client reads is an input, though it is asked for in the midst of outcomes.
 static bool is_behind(const hit_peer *peer) {
     const hit_room *room = ((const hit_seat *)peer)->room;
-    const hit_script *script = room->server->script;
-    bool behind = script ? was_behind(*script, peer) : hit_seat_post.is_behind(peer);
+    const hit_replay_state *replay = room->server->replay;
+    bool behind = replay ? was_behind(*replay, peer) : hit_seat_sink.is_behind(peer);
     if (behind && room->outcomes) {
         begin(room->outcomes, HIT_OUTCOME_BEHIND, 1);
         hit_pack_int(room->outcomes->out, (int64_t)peer->serial);
@@ -95,15 +95,15 @@ static bool is_behind(const hit_peer *peer) {
 
 void hit_outcomes_start(hit_outcomes *self, hit_room *room, hit_buffer *out) {
     hit_match *match = &room->match;
-    static const hit_post post = {post_event, post_snapshot, is_behind, post_deferred};
-    *self = (hit_outcomes){{match, &self->witness_peer}, {UINT64_MAX, HIT_SPECTATOR, true}, room, out};
-    match->post = &post;
-    match->witness = &self->witness;
+    static const hit_message_sink sink = {post_event, post_snapshot, is_behind, post_deferred};
+    *self = (hit_outcomes){{match, &self->tap_peer}, {UINT64_MAX, HIT_SPECTATOR, true}, room, out};
+    match->sink = &sink;
+    match->event_tap = &self->witness;
 }
 
 void hit_outcomes_stop(hit_outcomes *self) {
-    self->witness.match->post = &hit_seat_post;
-    self->witness.match->witness = NULL;
+    self->witness.match->sink = &hit_seat_sink;
+    self->witness.match->event_tap = NULL;
     hit_buffer_free(&self->listeners);
 }
 

@@ -5,19 +5,19 @@
 #include "api/record/format.h"
 
 // In a playback, what the recording says about how the present input was served.
-typedef struct hit_script {
+typedef struct hit_replay_state {
     hit_bytes pending; // the recorded outcomes that have not yet had their counterpart
     bool is_skipped;   // it is a call that changes nothing, which version 1 recorded
-} hit_script;
+} hit_replay_state;
 
 typedef struct hit_outcomes {
     hit_member witness; // hears whatever is announced, even if nobody else does
-    hit_peer witness_peer;
+    hit_peer tap_peer;
     hit_room *room;
     hit_buffer *out;
     hit_buffer listeners; // of the latest event, packed
     size_t listener_count;
-    bool is_broadcast;              // the latest event began as the witness's
+    bool is_broadcast;              // the latest event began as the event tap's
     size_t event_start, event_size; // of its message in `out`; no size once it is closed
 } hit_outcomes;
 

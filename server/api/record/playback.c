@@ -14,7 +14,7 @@ static const hit_range SECONDS = {0, 1e10};
 struct hit_playback {
     hit_server *server;
     hit_room *room;
-    hit_script script;
+    hit_replay_state replay;
     hit_outcomes outcomes;
     hit_recorded_world world;
     hit_rules *rules;     // between the world's record and the level's
@@ -43,7 +43,7 @@ hit_playback *hit_playback_create(const hit_simd *simd, hit_error *error) {
     hit_room *unused = self->server->rooms.items[0];
     hit_room_close(unused);
     hit_room_settle(unused);
-    self->server->script = &self->script;
+    self->server->replay = &self->replay;
     return self;
 }
 
@@ -210,8 +210,8 @@ static bool play_look(hit_playback *self, hit_reader *input, const hit_seat *sea
     if (!read_grace(self, input)) return false;
     hit_player *player = seat && seat->member ? seat->member->player : NULL;
     if (!player) return true;
-    hit_vantage vantage = hit_present_vantage(&self->room->match, player);
-    hit_player_expose(&self->room->match, player, &vantage);
+    hit_viewpoint viewpoint = hit_present_viewpoint(&self->room->match, player);
+    hit_player_expose(&self->room->match, player, &viewpoint);
     return true;
 }
 
@@ -277,7 +277,7 @@ static bool play_for_client(hit_playback *self, hit_reader *input, hit_played *p
         if (seat && seat->member) hit_room_detach(seat);
         return true;
     case HIT_INPUT_LOOK: return play_look(self, input, seat);
-    case HIT_INPUT_RESUME: return self->script.is_skipped = true; // only a query ever paused
+    case HIT_INPUT_RESUME: return self->replay.is_skipped = true; // only a query ever paused
     case HIT_INPUT_GONE:
         hit_pointers_remove(&self->clients, client);
         hit_client_close(client, self->server->now);
@@ -338,11 +338,11 @@ bool hit_playback_play(hit_playback *self, hit_bytes record, hit_played *played,
     if (played->time < self->server->now) return hit_fail(error, HIT_INVALID, "time: runs backwards");
     self->server->now = played->time;
     self->server->work = 0;
-    self->script = (hit_script){played->recorded};
+    self->replay = (hit_replay_state){played->recorded};
     if (self->room) hit_room_take_time(self->room);
     if (!play_input(self, &input, played)) return false;
     hit_outcomes_close(&self->outcomes);
     played->replayed = (hit_bytes){self->replayed.bytes ? self->replayed.bytes : "", self->replayed.size};
-    if (self->script.is_skipped) played->replayed = played->recorded;
+    if (self->replay.is_skipped) played->replayed = played->recorded;
     return !self->replayed.failed || hit_fail_no_memory(error);
 }

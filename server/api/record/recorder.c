@@ -1,7 +1,7 @@
 #include "api/record/recorder.h"
 
 #include "api/record/outcomes.h"
-#include "api/record/tape.h"
+#include "api/record/record_queue.h"
 #include "api/turns/clock.h"
 #include "protocol/pack.h"
 
@@ -23,12 +23,12 @@ typedef struct checked {
 typedef struct hit_recorder {
     hit_outcomes outcomes;
     hit_room *room;
-    hit_tape *tape;     // the loop's
-    hit_buffer records; // that are yet to go there
-    size_t start;       // of the one being written
+    hit_record_queue *queue; // the loop's
+    hit_buffer records;      // that are yet to go there
+    size_t start;            // of the one being written
     hit_buffer checks, changed_ids;
     const char *reason, *cause; // why it has stopped, for the file and for the log; or NULL
-    bool call_fell_short;       // it was refused for want of memory
+    bool call_had_no_memory;    // it was refused for want of memory
 } hit_recorder;
 
 static hit_recorder *recorder_of(const hit_room *room) {
@@ -66,8 +66,8 @@ static void stop(hit_recorder *self, const char *reason, const char *cause) {
 static bool close_record(hit_recorder *self) {
     hit_outcomes_close(&self->outcomes);
     // A replay has memory to spare, so from here on it would differ.
-    bool fell_short = self->call_fell_short || hit_match_fell_short(&self->room->match);
-    if (!self->records.failed && !fell_short) {
+    bool out_of_memory = self->call_had_no_memory || hit_match_ran_out_of_memory(&self->room->match);
+    if (!self->records.failed && !out_of_memory) {
         keep_record(self);
         return true;
     }
@@ -76,20 +76,20 @@ static bool close_record(hit_recorder *self) {
     return false;
 }
 
-static bool move_to_tape(hit_recorder *self) {
-    hit_buffer *records = &self->records, *tape = &self->tape->records;
+static bool move_to_queue(hit_recorder *self) {
+    hit_buffer *records = &self->records, *queue = &self->queue->records;
     size_t size = records->size;
-    if (tape->size == 0 && size > tape->capacity) {
-        hit_buffer spare = *tape;
-        *tape = *records;
+    if (queue->size == 0 && size > queue->capacity) {
+        hit_buffer spare = *queue;
+        *queue = *records;
         *records = spare;
     } else {
-        hit_buffer_append(tape, records->bytes, size);
+        hit_buffer_append(queue, records->bytes, size);
     }
-    bool is_moved = !tape->failed;
-    if (is_moved) self->tape->backlog->used += size;
+    bool is_moved = !queue->failed;
+    if (is_moved) self->queue->backlog->used += size;
     if (records->capacity > KEPT_RECORDS && size < records->capacity / 16) hit_buffer_free(records);
-    tape->failed = false;
+    queue->failed = false;
     self->start = records->size = 0;
     return is_moved;
 }
@@ -98,8 +98,8 @@ static void finish(hit_recorder *self) {
     hit_room *room = self->room;
     hit_pack_text(open_record(self, HIT_INPUT_END, 1), self->reason);
     (self->records.failed ? drop_record : keep_record)(self);
-    move_to_tape(self);
-    self->tape->finished = true;
+    move_to_queue(self);
+    self->queue->finished = true;
     room->recorder = NULL;
     if (self->cause) {
         hit_server_log(room->server, "world \"%s\": its recording stops at tick %lld: %s", room->name,
@@ -116,47 +116,47 @@ static void finish(hit_recorder *self) {
 
 void hit_record_flush(hit_room *room) {
     hit_recorder *self = room->recorder;
-    const hit_tape *tape = self->tape;
+    const hit_record_queue *queue = self->queue;
     // The last quarter is for those who have little waiting, so that the largest recording stops first.
-    size_t limit = tape->backlog->limit;
-    if (tape->records.size + self->records.size > limit / 16) limit -= limit / 4;
-    if (tape->abandoned || tape->backlog->used + self->records.size > limit) {
-        stop(self, "disk", tape->abandoned ? NULL : "the disk is too slow");
+    size_t limit = queue->backlog->limit;
+    if (queue->records.size + self->records.size > limit / 16) limit -= limit / 4;
+    if (queue->abandoned || queue->backlog->used + self->records.size > limit) {
+        stop(self, "disk", queue->abandoned ? NULL : "the disk is too slow");
         self->records.size = 0;
-    } else if (self->records.size > 0 && !move_to_tape(self)) {
+    } else if (self->records.size > 0 && !move_to_queue(self)) {
         stop(self, "memory", "there is no memory for it");
     }
     if (self->reason) finish(self);
 }
 
-// The host writes this record, so that a large level is not copied.
+// The service writes this record, so that a large level is not copied.
 static void add_level(hit_recorder *self) {
     hit_blob *map = self->room->level->map;
     if (map->bytes.size >= HIT_MAX_RECORD_SIZE - sizeof HIT_LEVEL_RECORD_START) {
         stop(self, "memory", "its level is larger than a record may be");
         return;
     }
-    if (!move_to_tape(self)) {
+    if (!move_to_queue(self)) {
         stop(self, "memory", "there is no memory for it");
         return;
     }
-    self->tape->level = hit_blob_hold(map);
-    self->tape->level_offset = self->tape->records.size;
+    self->queue->level = hit_blob_hold(map);
+    self->queue->level_offset = self->queue->records.size;
 }
 
 void hit_record_start(hit_room *room) {
     hit_server *server = room->server;
-    if (!server->host.open_tape) return;
+    if (!server->callbacks.open_recording) return;
     hit_match *match = &room->match;
     hit_recorder *self = calloc(1, sizeof *self);
-    hit_tape *tape = self ? server->host.open_tape(server->host.context, room->name) : NULL;
-    if (!tape) {
+    hit_record_queue *queue = self ? server->callbacks.open_recording(server->callbacks.context, room->name) : NULL;
+    if (!queue) {
         hit_server_log(server, "world \"%s\": is not recorded: there is no memory for it", room->name);
         server->counters.recordings_stopped++;
         free(self);
         return;
     }
-    *self = (hit_recorder){.room = room, .tape = tape};
+    *self = (hit_recorder){.room = room, .queue = queue};
     hit_outcomes_start(&self->outcomes, room, &self->records);
     room->recorder = self;
 
@@ -249,7 +249,7 @@ void hit_record_answer(const hit_call *call, bool succeeded) {
         return;
     }
     hit_outcomes_answer(room->outcomes, call, succeeded);
-    if (room->recorder) room->recorder->call_fell_short = !succeeded && call->error->is_no_memory;
+    if (room->recorder) room->recorder->call_had_no_memory = !succeeded && call->error->is_no_memory;
     hit_record_conclude(room);
 }
 

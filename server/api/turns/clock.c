@@ -20,7 +20,7 @@ double hit_room_due(const hit_room *room) {
 
 void hit_room_observe(hit_room *room, double now) {
     // A playback is told its grace.
-    if (!room->server->script) hit_grace_observe(&room->grace, now, now - hit_max(next_tick_at(room), room->now));
+    if (!room->server->replay) hit_grace_observe(&room->grace, now, now - hit_max(next_tick_at(room), room->now));
     room->now = hit_max(room->now, now);
     if (room->match.real_time) room->match.clock = (hit_clock){room->now - room->created_at, hit_room_grace(room)};
 }
@@ -31,8 +31,8 @@ void hit_room_take_time(hit_room *room) {
 }
 
 double hit_room_read_clock(const hit_room *room) {
-    const hit_server_host *host = &room->server->host;
-    return host->clock ? host->clock(host->context) : room->now;
+    const hit_server_callbacks *callbacks = &room->server->callbacks;
+    return callbacks->clock ? callbacks->clock(callbacks->context) : room->now;
 }
 
 double hit_room_tick(const hit_room *room) {

@@ -10,7 +10,7 @@ double hit_room_due(const hit_room *room);
 void hit_room_observe(hit_room *room, double now);
 // The same for the loop's time, before the loop runs it or sends it off.
 void hit_room_take_time(hit_room *room);
-// By the host's clock, if there is one.
+// By the service's clock, if there is one.
 double hit_room_read_clock(const hit_room *room);
 
 static inline double hit_room_grace(const hit_room *room) { return hit_max(room->grace.seconds, room->server_grace); }

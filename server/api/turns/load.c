@@ -7,7 +7,7 @@ static const double LONG_MANUAL_STEP = 0.005; // such a world has no rate to los
 static const double AVERAGING_SECONDS = 3;
 // A few long calls do not make a world slow, but half its time in them does.
 static const double EXCUSED_OVERRUN = 0.5, MOST_OVERRUN = 2, OVERRUN_DECAY = 1;
-static const double LONGEST_BRIEF_SECONDS = 0.005, FIRST_CAREFUL_SECONDS = 2;
+static const double LONGEST_BRIEF_SECONDS = 0.005, FIRST_BACKOFF_SECONDS = 2;
 enum { MOST_LIGHT_ENTITIES = 256 };
 
 static double overrun(const hit_room *room, double idle_seconds) {
@@ -41,8 +41,8 @@ void hit_room_note_turn(hit_room *room, double cpu_seconds) {
 
 void hit_room_note_call(hit_room *room) {
     if (hit_room_read_clock(room) <= room->now + LONGEST_BRIEF_SECONDS) return;
-    room->load.careful_seconds = hit_max(2 * room->load.careful_seconds, FIRST_CAREFUL_SECONDS);
-    room->load.careful_until = room->now + room->load.careful_seconds;
+    room->load.backoff_seconds = hit_max(2 * room->load.backoff_seconds, FIRST_BACKOFF_SECONDS);
+    room->load.backoff_until = room->now + room->load.backoff_seconds;
 }
 
 static bool has_long_steps(const hit_room *room) {
@@ -58,11 +58,11 @@ bool hit_room_expects_long_turn(const hit_room *room) {
 }
 
 bool hit_room_is_light(const hit_room *room) {
-    return !room->is_closed && room->server->now >= room->load.careful_until &&
+    return !room->is_closed && room->server->now >= room->load.backoff_until &&
            hit_entity_slots(room->match.world) <= MOST_LIGHT_ENTITIES;
 }
 
 double hit_room_share(const hit_room *room) {
-    double out = room->is_away ? room->server->now - room->load.left_at : 0;
+    double out = room->is_running ? room->server->now - room->load.left_at : 0;
     return share_after(room, out > LONG_TURN_SECONDS ? out : 0);
 }

@@ -1,7 +1,7 @@
 #include "api/turns/seat.h"
 
 #include "api/call.h"
-#include "api/fair_queue.h"
+#include "api/connection/fair_queue.h"
 
 enum { LARGE_MESSAGE = 64 << 10 };
 
@@ -82,12 +82,12 @@ bool hit_seat_wants_turn(const hit_seat *seat) {
 void hit_seat_prepare(hit_seat *seat) {
     const hit_client *client = seat->client;
     seat->owed = hit_outbox_owed(&client->outbox);
-    seat->mailed = 0;
+    seat->queued_output = 0;
     if (seat->peer.role != HIT_HOST && client->peer.snapshot_seq > seat->peer.snapshot_seq)
         seat->peer.snapshot_seq = client->peer.snapshot_seq;
     if (!seat->is_busy) return;
     seat->share = hit_client_share(client);
-    seat->is_greedy = hit_client_is_over_share(client);
+    seat->is_over_share = hit_client_is_over_share(client);
     if (hit_inbox_unserved(&seat->calls).size > 0) return;
     hit_inbox spare = {seat->calls.buffer};
     spare.buffer.size = 0;

@@ -8,16 +8,16 @@ struct hit_seat {
     hit_peer peer;      // first, so that a match's peer is its seat
     hit_member *member; // or NULL
     hit_inbox calls;
-    hit_job *job;       // or NULL; later calls wait behind it
-    size_t answered;    // requests, since the loop last looked
-    size_t work;        // the same
-    size_t owed, limit; // of the client's unsent output, as the turn began
-    size_t mailed;      // bytes since, that cannot be dropped
-    size_t share;       // of a turn, in rays
-    const char *ending; // why the connection must end, or NULL
+    hit_job *job;         // or NULL; later calls wait behind it
+    size_t answered;      // requests, since the loop last looked
+    size_t work;          // the same
+    size_t owed, limit;   // of the client's unsent output, as the turn began
+    size_t queued_output; // bytes since, that cannot be dropped
+    size_t share;         // of a turn, in rays
+    const char *ending;   // why the connection must end, or NULL
     hit_seat *next_serving;
-    bool is_greedy;   // its client is over its share
-    bool is_recorded; // the world's recording knows its client
+    bool is_over_share; // its client is over its share
+    bool is_recorded;   // the world's recording knows its client
 
     hit_room *room;
     hit_client *client;
@@ -51,7 +51,7 @@ void hit_seat_set_busy(hit_seat *seat, bool is_busy);
 // Has a message of the client's inbox served in a later turn. False for want of memory.
 bool hit_seat_queue(hit_seat *seat, hit_bytes message);
 
-// The rest need the room to be home.
+// The rest are not for a room that is running.
 
 // Whether a turn would have anything to serve.
 bool hit_seat_wants_turn(const hit_seat *seat);

@@ -1,6 +1,6 @@
 #include "api/turns/settle.h"
 
-#include "api/fair_queue.h"
+#include "api/connection/fair_queue.h"
 #include "api/record/recorder.h"
 #include "api/turns/clock.h"
 #include "match/replication/compact.h"
@@ -69,7 +69,7 @@ static void leave_former_world(hit_client *client) {
     former->is_attached = false;
     former->is_leaving = true;
     hit_room_request_turn(former->room);
-    if (former->room->is_away || former->is_busy) return;
+    if (former->room->is_running || former->is_busy) return;
     hit_room_take_time(former->room);
     hit_room_detach(former);
 }
@@ -156,7 +156,7 @@ void hit_seat_settle(hit_seat *seat) {
 }
 
 void hit_seat_update(hit_seat *seat) {
-    if (seat->room->is_away) return;
+    if (seat->room->is_running) return;
     hit_room_take_time(seat->room);
     hit_seat_settle(seat);
 }

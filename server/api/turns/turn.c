@@ -2,7 +2,7 @@
 
 #include "api/turns/clock.h"
 #include "api/turns/load.h"
-#include "api/turns/mail.h"
+#include "api/turns/output_queue.h"
 #include "api/turns/settle.h"
 #include "base/container.h"
 
@@ -17,7 +17,8 @@ static void serve_seat(hit_seat *seat) {
     // Where steps are long, turns are few.
     size_t start = room->work, share = seat->share + room->step_work;
     if (seat->job) hit_call_resume(seat->client, seat);
-    while (!seat->job && !seat->ending && room->work - start < share && seat->owed + seat->mailed <= seat->limit / 4) {
+    while (!seat->job && !seat->ending && room->work - start < share &&
+           seat->owed + seat->queued_output <= seat->limit / 4) {
         hit_bytes rest = hit_inbox_unserved(&seat->calls);
         hit_frame frame = {0};
         if (rest.size == 0) break;
@@ -32,10 +33,10 @@ static void serve_seat(hit_seat *seat) {
 
 void hit_turn_run(hit_turn *turn) {
     hit_room *room = room_of(turn);
-    if (room->is_away) hit_room_observe(room, hit_room_read_clock(room));
+    if (room->is_running) hit_room_observe(room, hit_room_read_clock(room));
     for (hit_seat *seat = room->serving; seat; seat = seat->next_serving) {
         serve_seat(seat);
-        if (seat->is_greedy && room->work >= HIT_SLICE + room->step_work) break;
+        if (seat->is_over_share && room->work >= HIT_SLICE + room->step_work) break;
     }
     if (!room->is_closed) hit_room_advance(room);
 }
@@ -44,16 +45,16 @@ void hit_turn_run(hit_turn *turn) {
 static void prepare(hit_room *room) {
     hit_room_take_time(room);
     room->work = 0;
-    hit_seat *greedy = NULL, **modest_end = &room->serving, **greedy_end = &greedy, *seat;
+    hit_seat *late = NULL, **early_end = &room->serving, **late_end = &late, *seat;
     TAILQ_FOREACH(seat, &room->seats, in_room) {
         hit_seat_prepare(seat);
         if (!hit_seat_wants_turn(seat)) continue;
-        hit_seat ***end = seat->is_greedy ? &greedy_end : &modest_end;
+        hit_seat ***end = seat->is_over_share ? &late_end : &early_end;
         **end = seat;
         *end = &seat->next_serving;
     }
-    *greedy_end = NULL;
-    *modest_end = greedy;
+    *late_end = NULL;
+    *early_end = late;
 }
 
 static void count_tally(hit_room *room) {
@@ -70,7 +71,7 @@ static void count_tally(hit_room *room) {
 }
 
 static void finish(hit_room *room) {
-    hit_mail_deliver(room);
+    hit_output_queue_deliver(room);
     count_tally(room);
     for (hit_seat *seat = room->serving; seat; seat = seat->next_serving) {
         if (seat->work == 0) continue;
@@ -84,7 +85,7 @@ static void finish(hit_room *room) {
 void hit_server_turn_done(hit_server *server, hit_turn *turn, double now) {
     hit_room *room = room_of(turn);
     hit_server_observe(server, now);
-    room->is_away = false;
+    room->is_running = false;
     hit_room_note_turn(room, turn->cpu_seconds);
     hit_room_take_time(room);
     finish(room);
@@ -93,11 +94,11 @@ void hit_server_turn_done(hit_server *server, hit_turn *turn, double now) {
 static void start_turn(hit_room *room) {
     hit_server *server = room->server;
     prepare(room);
-    if (server->host.run_turn) {
+    if (server->callbacks.run_turn) {
         room->turn = (hit_turn){hit_room_expects_long_turn(room)};
         room->load.left_at = server->now;
-        room->is_away = true;
-        server->host.run_turn(server->host.context, &room->turn);
+        room->is_running = true;
+        server->callbacks.run_turn(server->callbacks.context, &room->turn);
         return;
     }
     double began = hit_room_read_clock(room);
@@ -128,8 +129,8 @@ static bool may_serve_briefly(const hit_seat *seat, const hit_envelope *message)
 bool hit_seat_serve_now(hit_seat *seat, const hit_envelope *message) {
     hit_room *room = seat->room;
     hit_server *server = room->server;
-    bool has_threads = server->host.run_turn != NULL;
-    if (room->is_away || seat->is_busy || (has_threads && !may_serve_briefly(seat, message))) return false;
+    bool has_threads = server->callbacks.run_turn != NULL;
+    if (room->is_running || seat->is_busy || (has_threads && !may_serve_briefly(seat, message))) return false;
     hit_room_take_time(room);
     hit_seat_prepare(seat);
     room->work = 0;

@@ -22,10 +22,10 @@ typedef struct hit_face_run {
     const struct hit_face_run *next;
 } hit_face_run;
 
-typedef struct hit_face {
+typedef struct hit_polygon_face {
     const uint32_t *corners;
     size_t count;
-} hit_face;
+} hit_polygon_face;
 
 static inline hit_vec3 hit_strided_vector(const hit_strided *floats, size_t index) {
     float parts[3];
@@ -53,16 +53,17 @@ static inline hit_vec3 hit_face_run_vertex(const hit_face_run *run, size_t index
 }
 
 // A triangle's corners are copied into `triangle`.
-static inline hit_face hit_face_run_face(const hit_face_run *run, size_t index, uint32_t triangle[3]) {
+static inline hit_polygon_face hit_face_run_face(const hit_face_run *run, size_t index, uint32_t triangle[3]) {
     const uint32_t *starts = run->starts;
     if (starts)
-        return (hit_face){(const uint32_t *)run->indices.bytes + starts[index], starts[index + 1] - starts[index]};
+        return (hit_polygon_face){(const uint32_t *)run->indices.bytes + starts[index],
+                                  starts[index + 1] - starts[index]};
     for (size_t i = 0; i < 3; i++) triangle[i] = hit_strided_index(&run->indices, 3 * index + i);
-    return (hit_face){triangle, 3};
+    return (hit_polygon_face){triangle, 3};
 }
 
 // Whether each of its corners is one of the run's vertices.
-static inline bool hit_face_is_whole(hit_face face, const hit_face_run *run) {
+static inline bool hit_face_is_whole(hit_polygon_face face, const hit_face_run *run) {
     for (size_t i = 0; i < face.count; i++)
         if (face.corners[i] >= run->vertices.count) return false;
     return true;

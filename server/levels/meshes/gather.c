@@ -37,7 +37,7 @@ static index_range range_of(const hit_face_run *run) {
     index_range range = {run->vertices.count, 0};
     for (size_t i = 0; i < run->count; i++) {
         uint32_t triangle[3];
-        hit_face face = hit_face_run_face(run, i, triangle);
+        hit_polygon_face face = hit_face_run_face(run, i, triangle);
         for (size_t corner = 0; corner < face.count; corner++) {
             size_t index = face.corners[corner];
             if (index < range.lowest) range.lowest = index;
@@ -103,7 +103,7 @@ static void *take_scratch(hit_gatherer *gatherer, hit_buffer *scratch, size_t co
     return NULL;
 }
 
-static bool add_polygon(hit_gatherer *gatherer, growing_mesh *mesh, hit_face face, const char *name) {
+static bool add_polygon(hit_gatherer *gatherer, growing_mesh *mesh, hit_polygon_face face, const char *name) {
     size_t count = face.count;
     hit_corner *corners = take_scratch(gatherer, &gatherer->polygon, count, sizeof *corners);
     uint32_t *cuts = take_scratch(gatherer, &gatherer->cuts, 3 * (count - 2), sizeof *cuts);
@@ -135,7 +135,7 @@ static bool add_run(hit_gatherer *gatherer, growing_mesh *mesh, const hit_face_r
             material = run->changes[change++].material;
         size_t first = mesh->triangle_count;
         uint32_t triangle[3];
-        hit_face face = hit_face_run_face(run, i, triangle);
+        hit_polygon_face face = hit_face_run_face(run, i, triangle);
         if (!hit_face_is_whole(face, run))
             hit_builder_note(gatherer->builder, HIT_WARNING,
                              "\"%s\": faces with an index past their vertices were dropped", name);

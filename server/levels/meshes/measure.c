@@ -2,7 +2,7 @@
 
 enum { SAMPLES_A_FILE = 1 << 24, FEWEST_SAMPLES = 16 }; // faces
 
-static void add_face(hit_measure *measure, const hit_object *object, const hit_face_run *run, hit_face face,
+static void add_face(hit_measure *measure, const hit_object *object, const hit_face_run *run, hit_polygon_face face,
                      double weight) {
     hit_vec3 first = {0}, last = {0}, twice_area = {0};
     hit_bounds bounds = measure->bounds;
@@ -28,7 +28,7 @@ const hit_measure *hit_measure_object(const hit_objects *objects, hit_object *ob
     for (const hit_face_run *run = object->faces; run; run = run->next) {
         for (size_t step = run->count / samples + 1, i = 0; i < run->count; i += step) {
             uint32_t triangle[3];
-            hit_face face = hit_face_run_face(run, i, triangle);
+            hit_polygon_face face = hit_face_run_face(run, i, triangle);
             if (hit_face_is_whole(face, run)) add_face(measure, object, run, face, (double)step);
         }
     }

@@ -6,11 +6,11 @@ static const double least_ground = 50;                // square metres
 static const double wall_height = 2, wall_length = 4; // metres, at least
 
 // What a file's marked and unmarked objects come to.
-typedef struct census {
+typedef struct mesh_counts {
     hit_measure marked;
     size_t marked_count, unmarked_count;
     double unmarked_area;
-} census;
+} mesh_counts;
 
 static bool is_undecided(const hit_object *object) { return object->role == HIT_AS_UNDECIDED && object->faces; }
 
@@ -24,8 +24,8 @@ static bool is_stood_in_for(const hit_objects *objects, hit_object *object) {
     return is_covered_by(&object->cover, mesh) || (object->body && is_covered_by(&object->body->cover, mesh));
 }
 
-static census take_census(hit_objects *objects) {
-    census found = {HIT_NO_MEASURE};
+static mesh_counts count_meshes(hit_objects *objects) {
+    mesh_counts found = {HIT_NO_MEASURE};
     for (hit_object *object = objects->root.next; object; object = object->next) {
         if (object->role >= HIT_AS_TRIANGLES) {
             found.marked = hit_measure_join(found.marked, *hit_measure_object(objects, object));
@@ -48,7 +48,7 @@ static bool spans(const hit_measure *outer, const hit_measure *inner) {
 }
 
 // One marked floor is no level if unmarked walls stand on it.
-static bool is_bare_floor(hit_objects *objects, const census *found) {
+static bool is_bare_floor(hit_objects *objects, const mesh_counts *found) {
     hit_vec3 floor = hit_measure_size(&found->marked);
     if (found->marked_count > 1 || floor.y > hit_min(floor.x, floor.z) / 8) return false;
     for (hit_object *object = objects->root.next; object; object = object->next) {
@@ -80,7 +80,7 @@ static bool is_main_ground(hit_objects *objects, const hit_measure *marked) {
     return within >= without;
 }
 
-static bool is_level_by_itself(hit_objects *objects, const census *found) {
+static bool is_level_by_itself(hit_objects *objects, const mesh_counts *found) {
     if (is_bare_floor(objects, found)) return false;
     return found->marked.area >= found->unmarked_area / 2 || is_main_ground(objects, &found->marked);
 }
@@ -94,7 +94,7 @@ static bool is_csg_or_grid_map(const hit_object *object) {
     return false;
 }
 
-static void warn_of_loss(hit_builder *builder, const census *found, size_t count, double area) {
+static void warn_of_loss(hit_builder *builder, const mesh_counts *found, size_t count, double area) {
     double share = area / (area + found->marked.area);
     if (share <= 0.25 && count <= found->marked_count) return;
     hit_builder_note(builder, HIT_WARNING,
@@ -116,7 +116,7 @@ static const char *why_left_out(hit_objects *objects, hit_object *object, bool o
 void hit_decide_unmarked(hit_objects *objects) {
     hit_builder *builder = objects->builder;
     bool guesses = builder->options.unmarked == HIT_UNMARKED_AUTO && objects->has_marks;
-    census found = guesses ? take_census(objects) : (census){0};
+    mesh_counts found = guesses ? count_meshes(objects) : (mesh_counts){0};
     bool only_marked =
         guesses ? is_level_by_itself(objects, &found) : builder->options.unmarked == HIT_UNMARKED_IGNORED;
 

@@ -3,7 +3,7 @@
 
 #include "levels/tiled/document.h"
 
-enum { HIT_MAX_CELLS = 1 << 26 }; // in one layer or chunk
+enum { HIT_MAX_LAYER_CELLS = 1 << 26 }; // in one layer or chunk
 
 // Fills the empty `cells` with `count` of them, each a uint32_t: a tile's global id, under its flags. `chunk` holds the
 // data, and in a finite map is the layer itself.

@@ -11,7 +11,7 @@
 
 typedef struct map_reader {
     hit_builder *builder;
-    hit_library library;
+    hit_tileset_cache tileset_cache;
     hit_walls walls;
     hit_tileset_use *tilesets; // by ascending first id
     size_t tileset_count;
@@ -125,8 +125,8 @@ static bool read_chunk(map_reader *reader, const layer_state *layer, const json_
     double left = hit_json_number(chunk, "x", 0), top = hit_json_number(chunk, "y", 0);
     if (!(width >= 0 && height >= 0 && isfinite(left + top)))
         return hit_fail(error, HIT_INVALID, "x, y, width and height must be numbers of tiles");
-    if (hit_max(width, 1) * hit_max(height, 1) > HIT_MAX_CELLS)
-        return hit_fail(error, HIT_TOO_LARGE, "has more than the limit of %d cells", HIT_MAX_CELLS);
+    if (hit_max(width, 1) * hit_max(height, 1) > HIT_MAX_LAYER_CELLS)
+        return hit_fail(error, HIT_TOO_LARGE, "has more than the limit of %d cells", HIT_MAX_LAYER_CELLS);
     size_t columns = (size_t)width, rows = (size_t)height;
     tally->cells += columns * rows;
     reader->cells.size = 0;
@@ -202,7 +202,7 @@ static bool read_object(map_reader *reader, const layer_state *layer, json_t *ob
     hit_tileset_use use = {0};
     uint32_t cell = 0;
     hit_surface surface = layer->surface;
-    if (!hit_library_complete(&reader->library, object, &use) ||
+    if (!hit_tileset_cache_complete(&reader->tileset_cache, object, &use) ||
         !hit_cell_from_number(hit_json_number(object, "gid", 0), &cell, builder->error))
         return false;
     if (!use.tileset && cell) use = tileset_of(reader, cell);
@@ -336,8 +336,8 @@ static bool read_tilesets(map_reader *reader, const json_t *entries) {
     reader->tilesets = hit_builder_take(reader->builder, reader->tileset_count, sizeof *reader->tilesets);
     if (!reader->tilesets) return false;
     for (size_t i = 0; i < reader->tileset_count; i++)
-        if (!hit_library_tileset(&reader->library, json_array_get(entries, i), reader->builder->path,
-                                 &reader->tilesets[i]))
+        if (!hit_tileset_cache_get(&reader->tileset_cache, json_array_get(entries, i), reader->builder->path,
+                                   &reader->tilesets[i]))
             return false;
     qsort(reader->tilesets, reader->tileset_count, sizeof *reader->tilesets, compare_uses);
     return true;
@@ -395,6 +395,6 @@ bool hit_import_tiled(hit_builder *builder, json_t *map) {
     hit_buffer_free(&reader.layer_names);
     hit_buffer_free(&reader.cells);
     hit_walls_free(&reader.walls);
-    hit_library_free(&reader.library);
+    hit_tileset_cache_free(&reader.tileset_cache);
     return read;
 }

@@ -42,21 +42,22 @@ typedef struct hit_tileset_use {
 } hit_tileset_use;
 
 // Zero all but the level builder. Each file is read once.
-typedef struct hit_library {
+typedef struct hit_tileset_cache {
     hit_builder *builder;
     json_t *documents; // by path
     json_t *places;    // in `tilesets`, by path
     const hit_tileset **tilesets;
     size_t tileset_count;
-} hit_library;
+} hit_tileset_cache;
 
 // `entry` is from the list of tilesets of the file at `path`.
-bool hit_library_tileset(hit_library *library, const json_t *entry, const char *path, hit_tileset_use *use);
+bool hit_tileset_cache_get(hit_tileset_cache *tileset_cache, const json_t *entry, const char *path,
+                           hit_tileset_use *use);
 
 // Gives one of the map's objects what it lacks of its template's. If that includes a tile, it sets `tileset` too.
-bool hit_library_complete(hit_library *library, json_t *object, hit_tileset_use *tileset);
+bool hit_tileset_cache_complete(hit_tileset_cache *tileset_cache, json_t *object, hit_tileset_use *tileset);
 
-void hit_library_free(hit_library *library);
+void hit_tileset_cache_free(hit_tileset_cache *tileset_cache);
 
 const hit_tile *hit_tileset_tile(const hit_tileset *tileset, uint32_t id);
 

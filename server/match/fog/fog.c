@@ -18,11 +18,11 @@ enum {
 enum { CROWD_DIRECTIONS = 36, LONGEST_CHAIN = 4 };
 
 // What a snapshot needs to know of a living body.
-typedef struct suspect {
+typedef struct candidate {
     hit_team team;
     int64_t since;
     int32_t slot, number;
-} suspect;
+} candidate;
 
 struct hit_fog {
     // Slots that have held a body or a player are numbered, so that scenery takes no room in the arrays.
@@ -31,7 +31,7 @@ struct hit_fog {
     hit_buffer suspects; // of the latest step; it has failed if any look could not be kept
     int64_t snapshot;    // the tick of the latest
     size_t work;
-    bool fell_short;
+    bool out_of_memory;
 };
 
 typedef struct viewer {
@@ -74,7 +74,7 @@ void hit_fog_destroy(hit_fog *fog) {
 }
 
 size_t hit_fog_work(const hit_fog *fog) { return fog->work; }
-bool hit_fog_fell_short(const hit_fog *fog) { return fog->fell_short; }
+bool hit_fog_ran_out_of_memory(const hit_fog *fog) { return fog->out_of_memory; }
 
 const hit_player *hit_fog_viewer(const hit_match *match, const hit_player *player) {
     for (int i = 0; i < LONGEST_CHAIN && player->follow && hit_actor_in(match, player->slot)->health == 0; i++) {
@@ -100,7 +100,7 @@ static hit_sightings *sightings_of(const hit_match *match, const hit_player *pla
     if (own && !*own) *own = calloc(1, sizeof **own);
     bool has_room =
         own && *own && hit_array_reach(&(*own)->by_number, HIT_COUNT(viewer, fog->viewers) - 1, sizeof(hit_sighting));
-    fog->fell_short |= !has_room;
+    fog->out_of_memory |= !has_room;
     return has_room ? *own : NULL;
 }
 
@@ -112,44 +112,44 @@ static hit_sighting *sighting_of(const hit_sightings *sightings, int32_t number)
 static int64_t ticks_in(const hit_match *match, double seconds) { return (int64_t)(seconds * match->tick_rate) + 1; }
 
 // Every so many ticks, one in so many bodies is looked for.
-typedef struct rota {
+typedef struct schedule {
     int64_t ticks, turns;
-} rota;
+} schedule;
 
 static size_t pair_count(const hit_match *match) {
-    return match->players.count * HIT_COUNT(suspect, match->fog->suspects);
+    return match->players.count * HIT_COUNT(candidate, match->fog->suspects);
 }
 
-static rota rota_of(const hit_match *match) {
+static schedule schedule_of(const hit_match *match) {
     int64_t round = (int64_t)(ROUND * match->tick_rate + HIT_TINY), interval = match->snapshot_interval;
-    if (pair_count(match) <= MOST_OF_A_FEW) return (rota){interval, 1};
+    if (pair_count(match) <= MOST_OF_A_FEW) return (schedule){interval, 1};
     if (pair_count(match) <= MOST_IN_ONE_TICK || round == 0)
-        return (rota){interval, round > interval ? round / interval : 1};
-    return (rota){1, round};
+        return (schedule){interval, round > interval ? round / interval : 1};
+    return (schedule){1, round};
 }
 
-static hit_watch watch_of(const hit_match *match, const hit_scene *present) {
-    rota due = rota_of(match);
-    return (hit_watch){match, present ? *present : hit_world_scene(match->world, HIT_PRESENT), &match->fog->work,
-                       pair_count(match) <= MOST_OF_A_FEW ? HIT_MOST_DIRECTIONS : CROWD_DIRECTIONS,
-                       (double)((due.turns - 1) * due.ticks) / match->tick_rate};
+static hit_fog_pass pass_of(const hit_match *match, const hit_scene *present) {
+    schedule due = schedule_of(match);
+    return (hit_fog_pass){match, present ? *present : hit_world_scene(match->world, HIT_PRESENT), &match->fog->work,
+                          pair_count(match) <= MOST_OF_A_FEW ? HIT_MOST_DIRECTIONS : CROWD_DIRECTIONS,
+                          (double)((due.turns - 1) * due.ticks) / match->tick_rate};
 }
 
 // `room` is for the reach of one that has no sightings of its own, or whose own must not change.
-static hit_quarry quarry_in(const hit_watch *watch, int32_t slot, hit_sightings *room, bool is_kept) {
-    hit_entity entity = hit_entity_in(watch->match->world, slot);
-    const hit_player *player = hit_actor_in(watch->match, slot)->player;
-    hit_sightings *own = player ? sightings_of(watch->match, player) : NULL;
+static hit_fog_target target_in(const hit_fog_pass *pass, int32_t slot, hit_sightings *room, bool is_kept) {
+    hit_entity entity = hit_entity_in(pass->match->world, slot);
+    const hit_player *player = hit_actor_in(pass->match, slot)->player;
+    hit_sightings *own = player ? sightings_of(pass->match, player) : NULL;
     room->reached_at = 0;
     if (own && !is_kept) *room = *own;
     if (!own || !is_kept) own = room;
-    hit_quarry quarry = {hit_figure_of(&entity), own->reaches};
+    hit_fog_target target = {hit_figure_of(&entity), own->reaches};
     if (player) {
-        hit_sightings_reach(own, watch, player);
+        hit_sightings_reach(own, pass, player);
     } else {
-        hit_figure_reach(quarry.reach, watch, &quarry.figure);
+        hit_figure_reach(target.reach, pass, &target.figure);
     }
-    return quarry;
+    return target;
 }
 
 static int64_t later_of(int64_t a, int64_t b) { return a > b ? a : b; }
@@ -158,18 +158,18 @@ bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slo
                    const hit_scene *present) {
     int32_t number = number_of(match->fog, slot);
     hit_sightings *sightings = sightings_of(match, player), room;
-    match->fog->fell_short |= number < 0;
+    match->fog->out_of_memory |= number < 0;
     if (!sightings || number < 0) return false;
     hit_sighting *sighting = sighting_of(sightings, number);
     int64_t since =
         later_of(hit_steady_since(hit_actor_in(match, player->slot)), hit_steady_since(hit_actor_in(match, slot)));
     if (hit_is_recent(match, sighting->seen, ticks_in(match, HOLD), since)) return true;
-    rota due = rota_of(match);
+    schedule due = schedule_of(match);
     if (purpose == HIT_FOR_BYSTANDER && pair_count(match) > MOST_OF_A_FEW &&
         hit_is_recent(match, sighting->sought, due.ticks * due.turns, since))
         return false;
-    hit_watch watch = watch_of(match, present);
-    hit_quarry quarry = quarry_in(&watch, slot, &room, purpose != HIT_FOR_QUERY);
+    hit_fog_pass pass = pass_of(match, present);
+    hit_fog_target target = target_in(&pass, slot, &room, purpose != HIT_FOR_QUERY);
     hit_sightings copy;
     hit_sighting noted = *sighting;
     if (purpose == HIT_FOR_QUERY) {
@@ -177,9 +177,9 @@ bool hit_fog_shows(const hit_match *match, const hit_player *player, int32_t slo
         sightings = &copy;
         sighting = &noted;
     }
-    hit_sightings_reach(sightings, &watch, player);
+    hit_sightings_reach(sightings, &pass, player);
     sighting->seen = 0;
-    hit_seek(&watch, (hit_seeker){player, sightings, sighting}, &quarry, NULL);
+    hit_seek(&pass, (hit_fog_observer){player, sightings, sighting}, &target, NULL);
     return sighting->seen != 0;
 }
 
@@ -198,7 +198,7 @@ static void list_suspects(hit_match *match) {
     hit_buffer_clear(&fog->suspects);
     for (int32_t slot = 0; (slot = hit_entity_next_body(match->world, slot)) != HIT_NO_SLOT; slot++) {
         const hit_actor *actor = hit_actor_in(match, slot);
-        suspect body = {actor->team, hit_steady_since(actor), slot, number_of(fog, slot)};
+        candidate body = {actor->team, hit_steady_since(actor), slot, number_of(fog, slot)};
         fog->suspects.failed |= body.number < 0;
         if (!hit_entity_in(match->world, slot).dead) hit_buffer_append(&fog->suspects, &body, sizeof body);
     }
@@ -213,11 +213,11 @@ static void list_suspects(hit_match *match) {
 }
 
 // Has the players look for one body, if it is its turn. One who has jumped or is new waits for no turn.
-static void look_for(const hit_watch *watch, const suspect *body, bool is_due, int64_t fresh) {
-    const hit_match *match = watch->match;
+static void look_for(const hit_fog_pass *pass, const candidate *body, bool is_due, int64_t fresh) {
+    const hit_match *match = pass->match;
     const hit_player *other = hit_actor_in(match, body->slot)->player;
     hit_sightings *theirs = other ? sightings_in(match->fog, body->slot) : NULL, room;
-    hit_quarry quarry = {0};
+    hit_fog_target target = {0};
     int64_t recheck = ticks_in(match, RECHECK);
     for (size_t i = 0; i < match->players.count; i++) {
         const hit_player *player = match->players.items[i];
@@ -229,37 +229,37 @@ static void look_for(const hit_watch *watch, const suspect *body, bool is_due, i
             other && actor->health > 0 && hit_entity_in(match->world, player->slot).body->def.layers & HIT_LAYER_BODY;
         if (is_mutual && (player->slot < body->slot) == (player->slot + body->slot) % 2) continue;
         hit_sightings *ours = sightings_in(match->fog, player->slot);
-        hit_seeker seeker = {player, ours, sighting_of(ours, body->number)}, back = {other, theirs};
+        hit_fog_observer observer = {player, ours, sighting_of(ours, body->number)}, back = {other, theirs};
         if (is_mutual) back.sighting = sighting_of(theirs, known_number(match->fog, player->slot));
-        if (hit_is_recent(match, seeker.sighting->seen, recheck, since) &&
+        if (hit_is_recent(match, observer.sighting->seen, recheck, since) &&
             (!is_mutual || hit_is_recent(match, back.sighting->seen, recheck, since)))
             continue;
-        if (!quarry.reach) quarry = quarry_in(watch, body->slot, &room, true);
-        hit_sightings_reach(ours, watch, player);
-        hit_seek(watch, seeker, &quarry, is_mutual ? &back : NULL);
+        if (!target.reach) target = target_in(pass, body->slot, &room, true);
+        hit_sightings_reach(ours, pass, player);
+        hit_seek(pass, observer, &target, is_mutual ? &back : NULL);
     }
 }
 
 void hit_fog_step(hit_match *match) {
     hit_fog *fog = match->fog;
     bool is_snapshot = match->tick % match->snapshot_interval == 0;
-    if (match->players.count == 0 || (!is_snapshot && rota_of(match).ticks > 1)) return;
+    if (match->players.count == 0 || (!is_snapshot && schedule_of(match).ticks > 1)) return;
     list_suspects(match);
-    fog->fell_short |= fog->suspects.failed;
+    fog->out_of_memory |= fog->suspects.failed;
     if (fog->suspects.failed) return;
-    hit_watch watch = watch_of(match, NULL);
-    watch.is_round = true;
-    watch.level_only = !(hit_entity_layers(match->world) & HIT_LAYER_SIGHT);
-    rota due = rota_of(match);
+    hit_fog_pass pass = pass_of(match, NULL);
+    pass.is_round = true;
+    pass.level_only = !(hit_entity_layers(match->world) & HIT_LAYER_SIGHT);
+    schedule due = schedule_of(match);
     assert(due.ticks > 0 && due.turns > 0);
     int64_t fresh = INT64_MAX;
     for (size_t i = 0; is_snapshot && i < HIT_COUNT(viewer, fog->viewers); i++)
         if (hit_steady_since(hit_actor_in(match, HIT_ITEMS(viewer, fog->viewers)[i].slot)) > fog->snapshot)
             fresh = fog->snapshot;
-    const suspect *bodies = (const suspect *)fog->suspects.bytes;
-    for (size_t i = 0; i < HIT_COUNT(suspect, fog->suspects); i++) {
+    const candidate *bodies = (const candidate *)fog->suspects.bytes;
+    for (size_t i = 0; i < HIT_COUNT(candidate, fog->suspects); i++) {
         bool is_due = (match->tick / due.ticks + bodies[i].slot) % due.turns == 0;
-        if (is_due || fresh < INT64_MAX) look_for(&watch, &bodies[i], is_due, fresh);
+        if (is_due || fresh < INT64_MAX) look_for(&pass, &bodies[i], is_due, fresh);
     }
     if (is_snapshot) fog->snapshot = match->tick;
 }
@@ -271,9 +271,9 @@ bool hit_fog_hide(const hit_match *match, const hit_player *player, uint64_t *sl
     const hit_actor *actor = hit_actor_in(match, player->slot);
     const hit_sightings *sightings = sightings_in(fog, player->slot);
     int64_t hold = ticks_in(match, HOLD), since = hit_steady_since(actor);
-    const suspect *bodies = (const suspect *)fog->suspects.bytes;
-    for (size_t i = 0; i < HIT_COUNT(suspect, fog->suspects); i++) {
-        const suspect *body = &bodies[i];
+    const candidate *bodies = (const candidate *)fog->suspects.bytes;
+    for (size_t i = 0; i < HIT_COUNT(candidate, fog->suspects); i++) {
+        const candidate *body = &bodies[i];
         bool is_known =
             body->slot == player->slot || hit_teammates(actor->team, body->team) ||
             hit_is_recent(match, sighting_of(sightings, body->number)->seen, hold, later_of(since, body->since));

@@ -11,7 +11,7 @@ void hit_fog_destroy(hit_fog *fog);
 size_t hit_fog_work(const hit_fog *fog);
 
 // Whether it has ever lacked the memory to keep what a player saw. It then forgets an enemy sooner than it should.
-bool hit_fog_fell_short(const hit_fog *fog);
+bool hit_fog_ran_out_of_memory(const hit_fog *fog);
 
 // Whose knowledge a player has: its own, or while it is dead, that of the teammate whom it follows.
 const hit_player *hit_fog_viewer(const hit_match *match, const hit_player *player);

@@ -19,20 +19,20 @@ bool hit_keep_known(const hit_match *match, const hit_player *player, uint64_t *
     return !player || !match->fog || hit_fog_hide(match, player, slots);
 }
 
-static bool is_witness(const hit_player *player, const hit_exposure *exposure) {
-    const hit_witness *found = hit_witness_find(exposure->witnesses, player);
-    return found && !(exposure->tells_distance && found->late);
+static bool is_witness(const hit_player *player, const hit_disclosure *disclosure) {
+    const hit_witness *found = hit_witness_find(disclosure->witnesses, player);
+    return found && !(disclosure->tells_distance && found->late);
 }
 
-bool hit_may_hear(const hit_match *match, const hit_player *player, const hit_exposure *exposure) {
-    if (player && player->id == exposure->excluded) return false;
-    if (!player || (exposure->hurts_subject && exposure->subject == player->id)) return true;
-    bool knows_source = exposure->witnesses ? is_witness(player, exposure)
-                                            : knows(match, player, exposure->source, HIT_FOR_BYSTANDER, NULL);
-    if (knows_source && match->fog && exposure->last_place)
-        return hit_fog_shows_point(match, player, *exposure->last_place);
-    hit_fog_purpose purpose = exposure->source == player->id ? HIT_FOR_PARTY : HIT_FOR_BYSTANDER;
-    return knows_source && knows(match, player, exposure->subject, purpose, NULL);
+bool hit_may_hear(const hit_match *match, const hit_player *player, const hit_disclosure *disclosure) {
+    if (player && player->id == disclosure->excluded) return false;
+    if (!player || (disclosure->hurts_subject && disclosure->subject == player->id)) return true;
+    bool knows_source = disclosure->witnesses ? is_witness(player, disclosure)
+                                              : knows(match, player, disclosure->source, HIT_FOR_BYSTANDER, NULL);
+    if (knows_source && match->fog && disclosure->last_place)
+        return hit_fog_shows_point(match, player, *disclosure->last_place);
+    hit_fog_purpose purpose = disclosure->source == player->id ? HIT_FOR_PARTY : HIT_FOR_BYSTANDER;
+    return knows_source && knows(match, player, disclosure->subject, purpose, NULL);
 }
 
 const hit_vec3 *hit_last_place(const hit_match *match, const hit_contact *contact) {
@@ -42,13 +42,13 @@ const hit_vec3 *hit_last_place(const hit_match *match, const hit_contact *contac
 }
 
 static bool is_known(const void *context, const hit_body *body) {
-    const hit_knower *knower = context;
-    return knows(knower->match, knower->player, body->id, knower->purpose, &knower->present);
+    const hit_fog_filter *fog_filter = context;
+    return knows(fog_filter->match, fog_filter->player, body->id, fog_filter->purpose, &fog_filter->present);
 }
 
-void hit_filter_known(hit_filter *filter, hit_knower *knower) {
-    if (!knower->player || !knower->match->fog) return;
-    knower->present = hit_world_scene(knower->match->world, HIT_PRESENT);
+void hit_filter_known(hit_filter *filter, hit_fog_filter *fog_filter) {
+    if (!fog_filter->player || !fog_filter->match->fog) return;
+    fog_filter->present = hit_world_scene(fog_filter->match->world, HIT_PRESENT);
     filter->predicate = is_known;
-    filter->context = knower;
+    filter->context = fog_filter;
 }

@@ -20,7 +20,7 @@ typedef struct hit_sightings {
 } hit_sightings;
 
 // What all of a match's looks have in common, for now.
-typedef struct hit_watch {
+typedef struct hit_fog_pass {
     const hit_match *match;
     hit_scene scene;
     size_t *rays;      // goes up by those cast
@@ -28,13 +28,13 @@ typedef struct hit_watch {
     double staleness;  // seconds for which a look may have to last
     bool is_round;     // nothing changes until its looks are all made
     bool level_only;   // no entity blocks sight
-} hit_watch;
+} hit_fog_pass;
 
 // A body that is looked for.
-typedef struct hit_quarry {
+typedef struct hit_fog_target {
     hit_figure figure;
     hit_reach *reach;
-} hit_quarry;
+} hit_fog_target;
 
 static inline bool hit_has_camera(const hit_player *player) { return hit_dot(player->camera, player->camera) > 0; }
 
@@ -50,16 +50,17 @@ static inline bool hit_is_recent(const hit_match *match, uint32_t tick, int64_t 
 }
 
 // Brings a player's reaches up to date.
-void hit_sightings_reach(hit_sightings *sightings, const hit_watch *watch, const hit_player *player);
+void hit_sightings_reach(hit_sightings *sightings, const hit_fog_pass *pass, const hit_player *player);
 // For a body that is no player's.
-void hit_figure_reach(hit_reach *reach, const hit_watch *watch, const hit_figure *figure);
+void hit_figure_reach(hit_reach *reach, const hit_fog_pass *pass, const hit_figure *figure);
 
 // One side of a look.
-typedef struct hit_seeker {
+typedef struct hit_fog_observer {
     const hit_player *player;
     hit_sightings *sightings;
     hit_sighting *sighting; // of the other
-} hit_seeker;
+} hit_fog_observer;
 
-// Looks, and notes what was seen. With `back`, the quarry's player looks too, for much less than twice the work.
-void hit_seek(const hit_watch *watch, hit_seeker seeker, const hit_quarry *quarry, const hit_seeker *back);
+// Looks, and notes what was seen. With `back`, the target's player looks too, for much less than twice the work.
+void hit_seek(const hit_fog_pass *pass, hit_fog_observer observer, const hit_fog_target *target,
+              const hit_fog_observer *back);

@@ -37,9 +37,9 @@ static bool approach(const hit_logged_shot *shot, const hit_entity *entity, hit_
 }
 
 static bool was_struck(const hit_logged_shot *shot, const hit_body *body) {
-    for (size_t i = 0; i < HIT_COUNT(hit_blow, shot->blows); i++) {
-        const hit_blow *blow = &HIT_ITEMS(hit_blow, shot->blows)[i];
-        if (!blow->is_splash && blow->contact.body && blow->contact.body->serial == body->serial) return true;
+    for (size_t i = 0; i < HIT_COUNT(hit_logged_hit, shot->logged_hits); i++) {
+        const hit_logged_hit *logged = &HIT_ITEMS(hit_logged_hit, shot->logged_hits)[i];
+        if (!logged->is_splash && logged->contact.body && logged->contact.body->serial == body->serial) return true;
     }
     return false;
 }
@@ -116,17 +116,17 @@ static hit_miss find_blocked(const hit_logged_shot *shot, double *stop) {
     return first;
 }
 
-// The blow that decides the verdict: the first that hurt a body, or else the first that touched one.
-static const hit_blow *decisive_blow(const hit_logged_shot *shot, double *damage) {
+// The hit that decides the verdict: the first that hurt a body, or else the first that touched one.
+static const hit_logged_hit *decisive_hit(const hit_logged_shot *shot, double *damage) {
     const hit_body *shooter = shot->fired.shooter;
-    const hit_blow *decisive = NULL;
-    for (size_t i = 0; i < HIT_COUNT(hit_blow, shot->blows); i++) {
-        const hit_blow *blow = &HIT_ITEMS(hit_blow, shot->blows)[i];
-        const hit_body *body = blow->contact.body;
-        if (!body || (shooter && body->serial == shooter->serial) || !(is_body(body) || blow->wound.has_health))
+    const hit_logged_hit *decisive = NULL;
+    for (size_t i = 0; i < HIT_COUNT(hit_logged_hit, shot->logged_hits); i++) {
+        const hit_logged_hit *logged = &HIT_ITEMS(hit_logged_hit, shot->logged_hits)[i];
+        const hit_body *body = logged->contact.body;
+        if (!body || (shooter && body->serial == shooter->serial) || !(is_body(body) || logged->dealt.has_health))
             continue;
-        *damage += blow->wound.damage;
-        if (!decisive || (decisive->wound.protection && !blow->wound.protection)) decisive = blow;
+        *damage += logged->dealt.damage;
+        if (!decisive || (decisive->dealt.protection && !logged->dealt.protection)) decisive = logged;
     }
     return decisive;
 }
@@ -151,11 +151,11 @@ hit_shot_summary hit_shot_summarize(const hit_logged_shot *shot) {
                                 .shooter = shooter ? shooter->id : 0,
                                 .clamp = (int)shot->fired.clamp,
                                 .has_tag = shot->has_tag};
-    const hit_blow *blow = decisive_blow(shot, &summary.damage);
-    if (blow) {
-        summary.verdict = blow->wound.protection ? HIT_SPARED : HIT_STRUCK;
-        summary.entity = blow->contact.body->id;
-        summary.name = blow->contact.body->def.name;
+    const hit_logged_hit *logged = decisive_hit(shot, &summary.damage);
+    if (logged) {
+        summary.verdict = logged->dealt.protection ? HIT_SPARED : HIT_STRUCK;
+        summary.entity = logged->contact.body->id;
+        summary.name = logged->contact.body->def.name;
     } else if (summary.projectile && isinf(shot->flown.ended)) {
         summary.verdict = HIT_FLYING;
     } else if (shot->flown.cancelled || shot->flown.loss) {
@@ -213,19 +213,19 @@ static bool show_bodies(const hit_logged_shot *shot, hit_arena *scratch, hit_lis
 }
 
 static bool show_blows(const hit_match *match, const hit_logged_shot *shot, hit_arena *scratch, hit_explanation *out) {
-    size_t count = HIT_COUNT(hit_blow, shot->blows);
+    size_t count = HIT_COUNT(hit_logged_hit, shot->logged_hits);
     hit_strike *hits = hit_arena_take(scratch, count + 1, sizeof *hits);
     hit_shown_splash *splashes = hit_arena_take(scratch, count + 1, sizeof *splashes);
     if (!hits || !splashes) return false;
     out->hits.items = hits;
     for (size_t i = 0; i < count; i++) {
-        const hit_blow *blow = &HIT_ITEMS(hit_blow, shot->blows)[i];
-        const hit_body *body = blow->contact.body;
-        if (blow->is_splash) {
+        const hit_logged_hit *logged = &HIT_ITEMS(hit_logged_hit, shot->logged_hits)[i];
+        const hit_body *body = logged->contact.body;
+        if (logged->is_splash) {
             out->splashes.items = splashes;
-            splashes[out->splashes.count++] = (hit_shown_splash){body->id, body->def.name, blow->wound};
+            splashes[out->splashes.count++] = (hit_shown_splash){body->id, body->def.name, logged->dealt};
         } else {
-            hits[out->hits.count++] = (hit_strike){hit_report_contact(match->world, &blow->contact), blow->wound};
+            hits[out->hits.count++] = (hit_strike){hit_report_contact(match->world, &logged->contact), logged->dealt};
         }
     }
     return true;
@@ -261,12 +261,13 @@ static bool show_path(const hit_match *match, const hit_logged_flight *flown, hi
 // What stopped the pellet that got as far as `stop`; or else, if nobody was touched, what the shot hit nearest to
 // the miss if it fell short, and otherwise last.
 static void find_obstacle(hit_explanation *out, double stop) {
-    bool touched_nobody = out->summary.verdict == HIT_MISSED, fell_short = out->summary.cause == HIT_MET_OBSTACLE;
+    bool touched_nobody = out->summary.verdict == HIT_MISSED, out_of_memory = out->summary.cause == HIT_MET_OBSTACLE;
     hit_vec3 end = out->nearest_miss.point;
     for (size_t i = 0; i < out->hits.count; i++) {
         const hit_report *hit = &((const hit_strike *)out->hits.items)[i].hit;
         if (out->blocked.given ? hit->distance != stop : !touched_nobody) continue;
-        if (fell_short && out->has_obstacle && hit_distance(hit->point, end) > hit_distance(out->obstacle.point, end))
+        if (out_of_memory && out->has_obstacle &&
+            hit_distance(hit->point, end) > hit_distance(out->obstacle.point, end))
             continue;
         out->obstacle = *hit;
         out->has_obstacle = true;

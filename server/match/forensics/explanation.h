@@ -46,7 +46,7 @@ typedef struct hit_shown_body {
 typedef struct hit_shown_splash {
     int32_t entity;
     const char *name;
-    hit_wound wound;
+    hit_damage_result dealt;
 } hit_shown_splash;
 
 typedef struct hit_miss {

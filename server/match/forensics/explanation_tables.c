@@ -27,9 +27,9 @@ static const char *const protections[] = {"none", "teammate", "dead", "new_life"
     {SUMMARY(millimetres, number), HIT_GIVEN(hit_shot_summary, has_millimetres), .doc = "By how much it went wide."},  \
     {SUMMARY(clamp, choice), .choices = clamps, .doc = "Why the `at` used is not the one asked for."}
 
-#define WOUND_FIELDS(base)                                                                                             \
-    HIT_WOUND_FIELDS(base),                                                                                            \
-    {HIT_PART(base, hit_wound, protection, choice), .choices = protections, .optional = true,                          \
+#define DAMAGE_RESULT_FIELDS(base)                                                                                             \
+    HIT_DAMAGE_RESULT_FIELDS(base),                                                                                            \
+    {HIT_PART(base, hit_damage_result, protection, choice), .choices = protections, .optional = true,                          \
      .doc = "Why it took no damage."}
 // clang-format on
 
@@ -69,17 +69,17 @@ static const hit_field body_fields[] = {
 };
 static const hit_table body_table = {"bystander", body_fields, sizeof(hit_shown_body)};
 
-static const hit_field blow_fields[] = {
+static const hit_field logged_hit_fields[] = {
     HIT_REPORT_FIELDS(offsetof(hit_strike, hit)),
-    WOUND_FIELDS(offsetof(hit_strike, wound)),
+    DAMAGE_RESULT_FIELDS(offsetof(hit_strike, dealt)),
     {0},
 };
-static const hit_table blow_table = {"explained hit", blow_fields, sizeof(hit_strike)};
+static const hit_table logged_hit_table = {"explained hit", logged_hit_fields, sizeof(hit_strike)};
 
 static const hit_field splash_fields[] = {
     {HIT_FIELD(hit_shown_splash, entity, id), .doc = "Whom it reached."},
     {HIT_FIELD(hit_shown_splash, name, text), .optional = true, .doc = "Its `name`."},
-    WOUND_FIELDS(offsetof(hit_shown_splash, wound)),
+    DAMAGE_RESULT_FIELDS(offsetof(hit_shown_splash, dealt)),
     {0},
 };
 static const hit_table splash_table = {"explained splash", splash_fields, sizeof(hit_shown_splash)};
@@ -112,7 +112,7 @@ static const hit_field explanation_fields[] = {
     {PART(rays, list), HIT_LIST_OF(record, .table = &ray_table), .doc = "One a pellet; for a projectile, its aim."},
     {PART(path, list), HIT_LIST_OF(vector), .optional = true, .doc = "A projectile's so far, at even steps of time."},
     {PART(ended, number), HIT_GIVEN(hit_explanation, has_ended), .doc = "The tick at which a projectile did."},
-    {PART(hits, list), HIT_LIST_OF(record, .table = &blow_table), .doc = "All that it struck, whatever fog hid."},
+    {PART(hits, list), HIT_LIST_OF(record, .table = &logged_hit_table), .doc = "All that it struck, whatever fog hid."},
     {PART(splashes, list), HIT_LIST_OF(record, .table = &splash_table), .optional = true, .doc = "Of its blast."},
     {PART(nearest_miss, record), .table = &miss_table, HIT_GIVEN(hit_explanation, nearest_miss.given),
      .doc = "Of the bodies ahead that it did not hit, the one that it was aimed nearest to."},

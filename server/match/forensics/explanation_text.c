@@ -36,11 +36,11 @@ static void tell_protection(prose *out, const hit_explanation *shot) {
     int protection = 0;
     for (size_t i = shot->splashes.count; i-- > 0;) {
         const hit_shown_splash *splash = &((const hit_shown_splash *)shot->splashes.items)[i];
-        if (splash->entity == shot->summary.entity) protection = splash->wound.protection;
+        if (splash->entity == shot->summary.entity) protection = splash->dealt.protection;
     }
     for (size_t i = shot->hits.count; i-- > 0;) {
         const hit_strike *strike = &((const hit_strike *)shot->hits.items)[i];
-        if (strike->hit.entity == shot->summary.entity) protection = strike->wound.protection;
+        if (strike->hit.entity == shot->summary.entity) protection = strike->dealt.protection;
     }
     say(out, " but did no damage: it was %s.", causes[protection]);
 }

@@ -38,8 +38,8 @@ static void drop_body(const hit_body *body) {
 static void forget(hit_logged_shot *shot) {
     drop_body(shot->fired.shooter);
     hit_entity_release(&shot->flown.passed);
-    for (size_t i = 0; i < HIT_COUNT(hit_blow, shot->blows); i++)
-        drop_body(HIT_ITEMS(hit_blow, shot->blows)[i].contact.body);
+    for (size_t i = 0; i < HIT_COUNT(hit_logged_hit, shot->logged_hits); i++)
+        drop_body(HIT_ITEMS(hit_logged_hit, shot->logged_hits)[i].contact.body);
     for (size_t i = 0; i < HIT_COUNT(hit_bystander, shot->bystanders); i++) {
         const hit_bystander *bystander = &HIT_ITEMS(hit_bystander, shot->bystanders)[i];
         hit_entity_release(&bystander->rewound);
@@ -47,11 +47,12 @@ static void forget(hit_logged_shot *shot) {
         hit_entity_release(&bystander->asked);
     }
     hit_buffer_clear(&shot->pellets);
-    hit_buffer_clear(&shot->blows);
+    hit_buffer_clear(&shot->logged_hits);
     hit_buffer_clear(&shot->bystanders);
     hit_buffer_free(&shot->ignored);
     hit_buffer_free(&shot->flown.legs);
-    *shot = (hit_logged_shot){.pellets = shot->pellets, .blows = shot->blows, .bystanders = shot->bystanders};
+    *shot =
+        (hit_logged_shot){.pellets = shot->pellets, .logged_hits = shot->logged_hits, .bystanders = shot->bystanders};
 }
 
 // A shot that is kept only in part would be explained wrongly, so for want of memory all of it goes.
@@ -150,7 +151,7 @@ static hit_entity sight(const hit_match *match, int32_t id, hit_moment at) {
 static bool keep_bystanders(hit_match *match, hit_logged_shot *kept, int32_t target, double spread) {
     const double other_moments = 0.5; // metres by which they count for less than the one that was judged
     const hit_pellet *first = HIT_ITEMS(hit_pellet, kept->pellets);
-    const hit_discharge *fired = &kept->fired;
+    const hit_shot_params *fired = &kept->fired;
     // Wide enough for every pellet, unless they scatter very far.
     double scatter = hit_min(2 * spread * fired->range, 4 * HIT_NEAR_METRES);
     shortlist list = {{kept->fired.origin, first->direction, fired->range, HIT_NEAR_METRES + fired->radius + scatter},
@@ -217,16 +218,16 @@ void hit_shot_log_add(hit_match *match, const hit_shot_entry *entry) {
         discard(match, kept);
 }
 
-void hit_shot_log_blow(hit_match *match, const hit_attack *attack, const hit_blow *blow) {
+void hit_shot_log_hit(hit_match *match, const hit_attack *attack, const hit_logged_hit *logged) {
     enum { MOST_BLOWS = 1024 }; // more than any pellets deal; only a blast in a crowd is cut short
     hit_logged_shot *shot = hit_shot_log_find(match, attack->shot);
-    if (!shot || HIT_COUNT(hit_blow, shot->blows) == MOST_BLOWS) return;
-    if (!hit_buffer_reserve(&shot->blows, sizeof *blow)) {
+    if (!shot || HIT_COUNT(hit_logged_hit, shot->logged_hits) == MOST_BLOWS) return;
+    if (!hit_buffer_reserve(&shot->logged_hits, sizeof *logged)) {
         discard(match, shot);
         return;
     }
-    keep_body(blow->contact.body);
-    hit_buffer_append(&shot->blows, blow, sizeof *blow);
+    keep_body(logged->contact.body);
+    hit_buffer_append(&shot->logged_hits, logged, sizeof *logged);
 }
 
 void hit_shot_log_leg(hit_match *match, const hit_attack *attack, const hit_ending *ending) {
@@ -366,7 +367,7 @@ void hit_shot_log_free(hit_match *match) {
         if (!shot) continue;
         forget(shot);
         hit_buffer_free(&shot->pellets);
-        hit_buffer_free(&shot->blows);
+        hit_buffer_free(&shot->logged_hits);
         hit_buffer_free(&shot->bystanders);
         free(shot);
     }

@@ -26,11 +26,11 @@ typedef struct hit_pellet {
     double length; // as far as it got
 } hit_pellet;
 
-typedef struct hit_blow {
+typedef struct hit_logged_hit {
     hit_contact contact; // of a splash, only the body
-    hit_wound wound;
+    hit_damage_result dealt;
     bool is_splash;
-} hit_blow;
+} hit_logged_hit;
 
 // What had become of a locked projectile's target when it arrived.
 typedef enum hit_target_loss {
@@ -59,7 +59,7 @@ typedef struct hit_logged_flight {
 } hit_logged_flight;
 
 // How a shot left.
-typedef struct hit_discharge {
+typedef struct hit_shot_params {
     const char *weapon;      // it outlives the match's shots
     const hit_body *shooter; // or NULL
     hit_vec3 origin;
@@ -67,20 +67,20 @@ typedef struct hit_discharge {
     hit_at asked;
     hit_moment at;
     hit_clamp_reason clamp;
-} hit_discharge;
+} hit_shot_params;
 
 typedef struct hit_logged_shot {
     int64_t id, tick, tag;
-    hit_discharge fired;
+    hit_shot_params fired;
     double round_trip;
     bool has_tag, has_round_trip;
-    hit_logged_flight flown;               // its id is 0 for a weapon that does not fly
-    hit_buffer pellets, blows, bystanders; // arrays of the above
-    hit_buffer ignored;                    // the ids of those whom it could not hit, ascending
+    hit_logged_flight flown;                     // its id is 0 for a weapon that does not fly
+    hit_buffer pellets, logged_hits, bystanders; // arrays of the above
+    hit_buffer ignored;                          // the ids of those whom it could not hit, ascending
 } hit_logged_shot;
 
 typedef struct hit_shot_entry {
-    hit_discharge fired;
+    hit_shot_params fired;
     const hit_player *viewer; // or NULL
     hit_list directions;
     const double *lengths; // one for each of those; or else NULL, and there is a flight
@@ -89,12 +89,12 @@ typedef struct hit_shot_entry {
     double spread;   // of its pellets
 } hit_shot_entry;
 
-// Keeps a shot that has gone off, before any of its blows, under the match's next number. For want of memory, it may
+// Keeps a shot that has gone off, before any of its hits, under the match's next number. For want of memory, it may
 // not be kept, or be dropped later.
 void hit_shot_log_add(hit_match *match, const hit_shot_entry *entry);
 
 // These do nothing if the attack is no shot, or one that is no longer kept.
-void hit_shot_log_blow(hit_match *match, const hit_attack *attack, const hit_blow *blow);
+void hit_shot_log_hit(hit_match *match, const hit_attack *attack, const hit_logged_hit *logged);
 void hit_shot_log_leg(hit_match *match, const hit_attack *attack, const hit_ending *ending);
 void hit_shot_log_ending(hit_match *match, const hit_attack *attack, const hit_ending *ending);
 

@@ -20,12 +20,12 @@ static void earn(hit_axis_allowance *axis, const hit_match *match, double since,
 
 void hit_allowance_earn(hit_allowance *allowance, const hit_match *match) {
     double since = allowance->earned_until, seconds = match->clock.now - since, lag = hit_match_lag(match);
-    earn(&allowance->level, match, since, allowance->pace);
+    earn(&allowance->horizontal, match, since, allowance->pace);
     earn(&allowance->rise, match, since, 1);
     earn(&allowance->fall, match, since, 1);
     allowance->carried_seconds = hit_min(allowance->carried_seconds + seconds, lag);
     for (hit_push *push = allowance->pushes; push < allowance->pushes + allowance->push_count; push++) {
-        push->boost.level_seconds = hit_min(push->boost.level_seconds + seconds, lag);
+        push->boost.horizontal_seconds = hit_min(push->boost.horizontal_seconds + seconds, lag);
         push->boost.vertical_seconds = hit_min(push->boost.vertical_seconds + seconds, lag);
     }
     allowance->earned_until = match->clock.now;
@@ -33,7 +33,7 @@ void hit_allowance_earn(hit_allowance *allowance, const hit_match *match) {
 
 void hit_allowance_fill(hit_allowance *allowance, const hit_match *match) {
     double lag = match->rules->max_lag;
-    allowance->level.left = allowance->level.speed * lag;
+    allowance->horizontal.left = allowance->horizontal.speed * lag;
     allowance->rise.left = allowance->rise.speed * lag;
     allowance->fall.left = allowance->fall.speed * lag;
     allowance->carried_seconds = lag;
@@ -57,7 +57,7 @@ static void set_speed(hit_axis_allowance *axis, double speed, double now, double
 
 void hit_allowance_set_speeds(hit_allowance *allowance, const hit_match *match, hit_speeds speeds, double heard) {
     double now = match->clock.now;
-    set_speed(&allowance->level, speeds.max_speed * fastest_factor(&match->rules->player), now, heard);
+    set_speed(&allowance->horizontal, speeds.max_speed * fastest_factor(&match->rules->player), now, heard);
     set_speed(&allowance->rise, speeds.max_rise, now, heard);
     set_speed(&allowance->fall, speeds.max_fall, now, heard);
 }
@@ -107,27 +107,27 @@ static hit_vec3 cover(hit_vec3 step, hit_vec3 velocity, double *seconds) {
 }
 
 static hit_vec3 cover_by(hit_vec3 step, hit_boost *boost) {
-    step = cover(step, hit_horizontal(boost->velocity), &boost->level_seconds);
+    step = cover(step, hit_horizontal(boost->velocity), &boost->horizontal_seconds);
     return cover(step, hit_vec(0, boost->velocity.y, 0), &boost->vertical_seconds);
 }
 
 bool hit_allowance_spend(hit_allowance *allowance, hit_vec3 step, double detour, hit_boost carriage) {
-    double carried = hit_min(carriage.level_seconds, allowance->carried_seconds);
-    carriage.level_seconds = carriage.vertical_seconds = carried;
+    double carried = hit_min(carriage.horizontal_seconds, allowance->carried_seconds);
+    carriage.horizontal_seconds = carriage.vertical_seconds = carried;
     step = cover_by(step, &carriage);
-    allowance->carried_seconds -= carried - hit_min(carriage.level_seconds, carriage.vertical_seconds);
+    allowance->carried_seconds -= carried - hit_min(carriage.horizontal_seconds, carriage.vertical_seconds);
     for (size_t i = 0; i < allowance->push_count; i++) step = cover_by(step, &allowance->pushes[i].boost);
 
-    allowance->level.left -= hit_length(hit_horizontal(step)) + detour;
+    allowance->horizontal.left -= hit_length(hit_horizontal(step)) + detour;
     allowance->rise.left -= hit_max(step.y, 0);
     allowance->fall.left -= hit_max(-step.y, 0);
     // An overdraft for rounding is paid back, so it adds nothing over many moves.
-    return hit_min(allowance->level.left, hit_min(allowance->rise.left, allowance->fall.left)) >= -HIT_ROUNDING;
+    return hit_min(allowance->horizontal.left, hit_min(allowance->rise.left, allowance->fall.left)) >= -HIT_ROUNDING;
 }
 
 hit_speeds hit_allowance_speeds(const hit_allowance *allowance, const hit_match *match, hit_vec3 direction) {
     double now = match->clock.now;
-    hit_speeds speeds = {speed_at(&allowance->level, now), speed_at(&allowance->rise, now),
+    hit_speeds speeds = {speed_at(&allowance->horizontal, now), speed_at(&allowance->rise, now),
                          speed_at(&allowance->fall, now)};
     for (size_t i = 0; i < allowance->push_count; i++) {
         hit_vec3 velocity = allowance->pushes[i].boost.velocity;

@@ -18,7 +18,7 @@ typedef struct hit_axis_allowance {
 // A velocity that comes on top of a player's own, and the seconds of it that are unspent.
 typedef struct hit_boost {
     hit_vec3 velocity;
-    double level_seconds, vertical_seconds;
+    double horizontal_seconds, vertical_seconds;
 } hit_boost;
 
 typedef struct hit_push {
@@ -28,8 +28,8 @@ typedef struct hit_push {
 
 // What is spent by a move, so a copy may be tried and thrown away.
 typedef struct hit_allowance {
-    hit_axis_allowance level, rise, fall;
-    double pace;            // the share of `level.speed` that its stance has
+    hit_axis_allowance horizontal, rise, fall;
+    double pace;            // the share of `horizontal.speed` that its stance has
     double carried_seconds; // that a platform may still carry it
     double earned_until;
     size_t push_count;
@@ -48,9 +48,10 @@ void hit_allowance_push(hit_allowance *allowance, const hit_match *match, hit_ve
 // Ends the pushes that a player who was on its feet at `time` has no more use for.
 void hit_allowance_end_pushes(hit_allowance *allowance, const hit_match *match, double time, bool has_landed);
 
-// Pays for a step, and for `detour` more metres of level way. `carriage` is how a platform has moved meanwhile, and may
-// be zeroed. False if there is too little left.
+// Pays for a step, and for `detour` more metres of horizontal way. `carriage` is how a platform has moved meanwhile,
+// and may be zeroed. False if there is too little left.
 bool hit_allowance_spend(hit_allowance *allowance, hit_vec3 step, double detour, hit_boost carriage);
 
-// The fastest that the player may now go by itself or by pushes, along each axis. Its level speed is in `direction`.
+// The fastest that the player may now go by itself or by pushes, along each axis. Its horizontal speed is in
+// `direction`.
 hit_speeds hit_allowance_speeds(const hit_allowance *allowance, const hit_match *match, hit_vec3 direction);

@@ -15,11 +15,11 @@ enum { MOST_SAMPLES = 8, MOST_BEARERS = 16 };
 
 // A search for footing, and for the footing of the bodies that it meets.
 typedef struct stack {
-    const hit_walker *walker;
+    const hit_move_context *walker;
     int *bearers; // how many more bodies may be tried
 } stack;
 
-static bool find_footing(const hit_walker *walker, int *bearers, hit_contact *footing);
+static bool find_footing(const hit_move_context *walker, int *bearers, hit_contact *footing);
 
 static hit_vec3 feet_of(const hit_entity *entity) {
     double lowest = INFINITY;
@@ -39,7 +39,7 @@ static bool bears_weight(const void *context, const hit_body *body) {
     if (is_fixed(body)) return true;
     hit_entity entity = hit_entity_at(self->walker->match->world, body->id, self->walker->at);
     if (!entity.body) return false;
-    hit_walker bearer = *self->walker;
+    hit_move_context bearer = *self->walker;
     hit_filter obstacles = {HIT_LAYER_MOVEMENT, .ignored_ids = {body->id, self->walker->player->id}};
     bearer.mover.filter = &obstacles;
     bearer.mover.feet = body->def.has_eye ? entity.pose.position : feet_of(&entity);
@@ -49,7 +49,7 @@ static bool bears_weight(const void *context, const hit_body *body) {
            find_footing(&bearer, self->bearers, &footing);
 }
 
-static bool find_footing(const hit_walker *walker, int *bearers, hit_contact *footing) {
+static bool find_footing(const hit_move_context *walker, int *bearers, hit_contact *footing) {
     hit_filter candidates = *walker->mover.filter;
     candidates.mask |= HIT_LAYER_BODY;
     candidates.predicate = bears_weight;
@@ -58,14 +58,14 @@ static bool find_footing(const hit_walker *walker, int *bearers, hit_contact *fo
 }
 
 // One who falls on just over the ground may yet clear it. A shot may repeat the place of a move, which says nothing.
-static bool rests_on(const hit_walker *walker, double height) {
+static bool rests_on(const hit_move_context *walker, double height) {
     const hit_player_motion *motion = &walker->player->motion;
     hit_vec3 feet = walker->mover.feet, from = motion->pose.position;
     bool has_stopped_falling = feet.y - from.y >= motion->last_rise / 2;
     return !hit_same_point(feet, from) && feet.y - height <= (has_stopped_falling ? STANDING_GAP : HIT_MOVER_SKIN);
 }
 
-hit_support hit_walker_support(const hit_walker *walker, const hit_contact *ground) {
+hit_support hit_move_support(const hit_move_context *walker, const hit_contact *ground) {
     const hit_player *player = walker->player;
     double feet = walker->mover.feet.y, floor = player->motion.floor;
     hit_filter climbable = {walker->match->rules->player.climbable, .ignored_ids = {player->id}};
@@ -80,37 +80,37 @@ hit_support hit_walker_support(const hit_walker *walker, const hit_contact *grou
     return (hit_support){0};
 }
 
-hit_support hit_walker_find_support(const hit_walker *walker) {
+hit_support hit_move_find_support(const hit_move_context *walker) {
     hit_contact ground;
-    return hit_walker_support(walker, hit_mover_ground(&walker->mover, HIT_FOOTING_REACH, &ground) ? &ground : NULL);
+    return hit_move_support(walker, hit_mover_ground(&walker->mover, HIT_FOOTING_REACH, &ground) ? &ground : NULL);
 }
 
-void hit_walker_stand(const hit_walker *walker, const hit_support *support, hit_jump *jump) {
+void hit_move_stand(const hit_move_context *walker, const hit_support *support, hit_jump *jump) {
     const hit_match *match = walker->match;
     double speed = hit_allowance_speeds(&walker->player->motion.allowance, match, hit_splat(0)).max_rise;
     if (support->body) speed += hit_max(hit_entity_velocity(match->world, support->body, walker->at).y, 0);
     hit_jump_stand(jump, match, support->height + STANDING_GAP, speed);
 }
 
-static bool is_too_high(const hit_walker *walker, const hit_jump *jump) {
+static bool is_too_high(const hit_move_context *walker, const hit_jump *jump) {
     return walker->mover.feet.y > hit_jump_ceiling(jump, walker->match) + HIT_ROUNDING;
 }
 
 // Where moves were lost, the player may have climbed stairs on the way.
-static void climb_along(const hit_walker *walker, hit_vec3 from, hit_jump *jump) {
+static void climb_along(const hit_move_context *walker, hit_vec3 from, hit_jump *jump) {
     hit_vec3 to = walker->mover.feet;
     int count = (int)hit_min(ceil(hit_distance(from, to) / SAMPLE_SPACING), MOST_SAMPLES);
-    hit_walker between = *walker;
+    hit_move_context between = *walker;
     for (int i = 1; i < count; i++) {
         between.mover.feet = hit_lerp(from, to, (double)i / count);
-        hit_support support = is_too_high(&between, jump) ? (hit_support){0} : hit_walker_find_support(&between);
+        hit_support support = is_too_high(&between, jump) ? (hit_support){0} : hit_move_find_support(&between);
         if (support.is_found && (!jump->is_footed || support.height + STANDING_GAP > jump->arc.height))
-            hit_walker_stand(&between, &support, jump);
+            hit_move_stand(&between, &support, jump);
     }
 }
 
 // One who was falling and now falls less has bounced, if the ground was near enough to be reached between two moves.
-static void bounce(const hit_walker *walker, hit_vec3 from, hit_jump *jump) {
+static void bounce(const hit_move_context *walker, hit_vec3 from, hit_jump *jump) {
     double last_rise = walker->player->motion.last_rise, rise = walker->mover.feet.y - from.y;
     if (last_rise >= 0 || rise <= last_rise / 2) return;
     hit_mover lowest = walker->mover;
@@ -118,25 +118,25 @@ static void bounce(const hit_walker *walker, hit_vec3 from, hit_jump *jump) {
     hit_contact ground;
     if (hit_mover_ground(&lowest, hit_min(HIT_FOOTING_REACH - 3 * last_rise, DEEPEST_BOUNCE), &ground) &&
         ground.normal.y >= HIT_STEEPEST_FOOTING && is_fixed(ground.body)) {
-        hit_walker_stand(walker, &(hit_support){ground.point.y, ground.body}, jump);
+        hit_move_stand(walker, &(hit_support){ground.point.y, ground.body}, jump);
     }
 }
 
-bool hit_walker_follow(const hit_walker *walker, hit_vec3 from, const hit_support *support, hit_jump *jump) {
+bool hit_move_follow(const hit_move_context *walker, hit_vec3 from, const hit_support *support, hit_jump *jump) {
     if (jump->gravity > 0) {
         if (!support->is_found && !jump->is_footed) bounce(walker, from, jump);
         if (!support->is_found || is_too_high(walker, jump)) climb_along(walker, from, jump);
         if (is_too_high(walker, jump)) return false;
     }
     if (support->is_found) {
-        hit_walker_stand(walker, support, jump);
+        hit_move_stand(walker, support, jump);
     } else {
         hit_jump_leave(jump, walker->match, walker->match->clock.now);
     }
     return true;
 }
 
-hit_vec3 hit_walker_drop(const hit_walker *walker) {
+hit_vec3 hit_move_drop(const hit_move_context *walker) {
     hit_mover mover = walker->mover;
     hit_contact ground;
     double floor = walker->player->motion.floor;

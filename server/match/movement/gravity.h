@@ -13,23 +13,23 @@ typedef struct hit_support {
 } hit_support;
 
 // A player's body at one moment.
-typedef struct hit_walker {
+typedef struct hit_move_context {
     const hit_match *match;
     const hit_player *player;
     hit_moment at;
     hit_mover mover;
-} hit_walker;
+} hit_move_context;
 
 // `ground` is what hit_mover_ground found within HIT_FOOTING_REACH, or NULL.
-hit_support hit_walker_support(const hit_walker *walker, const hit_contact *ground);
+hit_support hit_move_support(const hit_move_context *walker, const hit_contact *ground);
 // The same, with a look at the ground of its own.
-hit_support hit_walker_find_support(const hit_walker *walker);
+hit_support hit_move_find_support(const hit_move_context *walker);
 
 // Starts the jump that the player could make from there.
-void hit_walker_stand(const hit_walker *walker, const hit_support *support, hit_jump *jump);
+void hit_move_stand(const hit_move_context *walker, const hit_support *support, hit_jump *jump);
 
 // Follows the walker's move from `from`, which ends with that support. False if it ends too high.
-bool hit_walker_follow(const hit_walker *walker, hit_vec3 from, const hit_support *support, hit_jump *jump);
+bool hit_move_follow(const hit_move_context *walker, hit_vec3 from, const hit_support *support, hit_jump *jump);
 
 // Where its feet come to rest if it falls; or with nothing below, some way down.
-hit_vec3 hit_walker_drop(const hit_walker *walker);
+hit_vec3 hit_move_drop(const hit_move_context *walker);

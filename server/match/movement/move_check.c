@@ -12,7 +12,7 @@ enum { MOST_MOMENTS = 32 };
 
 // A walker, with what it points to.
 typedef struct trial {
-    hit_walker walker;
+    hit_move_context walker;
     hit_scene scene;
     hit_filter obstacles;
 } trial;
@@ -21,26 +21,26 @@ static void start_trial(trial *self, hit_match *match, const hit_player *player,
     self->scene = hit_world_scene(match->world, at);
     self->obstacles = (hit_filter){HIT_LAYER_MOVEMENT, .ignored_ids = {player->id}};
     hit_character body = hit_stance_body(match->rules, player->motion.posture.stance);
-    self->walker =
-        (hit_walker){match, player, at, {&self->scene, &self->obstacles, body, player->motion.pose.position, queries}};
+    self->walker = (hit_move_context){
+        match, player, at, {&self->scene, &self->obstacles, body, player->motion.pose.position, queries}};
 }
 
-static double tick_of(const hit_walker *walker) {
+static double tick_of(const hit_move_context *walker) {
     return walker->at.past ? hit_moment_tick(walker->at) : (double)walker->match->tick;
 }
 
-static hit_carrier carrier_of(const hit_walker *walker, int32_t id, double until) {
+static hit_carrier carrier_of(const hit_move_context *walker, int32_t id, double until) {
     hit_entity entity = id ? hit_entity_at(walker->match->world, id, walker->at) : (hit_entity){0};
     if (!entity.body || entity.dead || until < walker->match->clock.now) return (hit_carrier){0};
     return (hit_carrier){id, entity.body->serial, entity.pose, tick_of(walker), until};
 }
 
-static hit_carrier carrier_under(const hit_walker *walker, const hit_support *support) {
+static hit_carrier carrier_under(const hit_move_context *walker, const hit_support *support) {
     return carrier_of(walker, support->body ? support->body->id : 0, INFINITY);
 }
 
 // How the carrier has moved the place where the player was. `carrier` becomes what it is at this moment.
-static hit_boost carriage_of(const hit_walker *walker, hit_carrier *carrier) {
+static hit_boost carriage_of(const hit_move_context *walker, hit_carrier *carrier) {
     hit_carrier before = *carrier;
     *carrier = carrier_of(walker, before.id, before.until);
     if (carrier->serial != before.serial) *carrier = (hit_carrier){0};
@@ -55,17 +55,17 @@ static hit_boost carriage_of(const hit_walker *walker, hit_carrier *carrier) {
 
 // What moves may be another part of the same vehicle.
 static bool stands_still(const void *context, const hit_body *body) {
-    const hit_walker *walker = context;
+    const hit_move_context *walker = context;
     return hit_same_point(hit_entity_velocity(walker->match->world, body, walker->at), hit_splat(0));
 }
 
 // A platform does not carry its rider through a wall.
-static hit_mover carried(const hit_walker *walker, hit_boost carriage) {
+static hit_mover carried(const hit_move_context *walker, hit_boost carriage) {
     hit_mover mover = walker->mover;
     mover.filter =
         &(hit_filter){HIT_LAYER_MOVEMENT, .ignored_ids = {walker->player->id, walker->player->motion.carrier.id},
                       stands_still, walker};
-    hit_mover_slide(&mover, hit_scale(carriage.velocity, carriage.level_seconds), NULL);
+    hit_mover_slide(&mover, hit_scale(carriage.velocity, carriage.horizontal_seconds), NULL);
     mover.filter = walker->mover.filter;
     return mover;
 }
@@ -110,7 +110,7 @@ static bool refuse(hit_checked_move *checked, hit_correction_reason reason) {
 }
 
 static bool check_at(trial *self, hit_vec3 to, const hit_stance *stance, hit_checked_move *checked) {
-    hit_walker *walker = &self->walker;
+    hit_move_context *walker = &self->walker;
     const hit_player_motion *motion = &walker->player->motion;
     hit_mover start = walker->mover;
     checked->at = walker->at;
@@ -118,7 +118,7 @@ static bool check_at(trial *self, hit_vec3 to, const hit_stance *stance, hit_che
     checked->allowance = motion->allowance;
     hit_boost carriage = carriage_of(walker, &checked->carrier);
     checked->carriage = carriage.velocity;
-    checked->carried_seconds = carriage.level_seconds;
+    checked->carried_seconds = carriage.horizontal_seconds;
     if (!hit_allowance_spend(&checked->allowance, hit_sub(to, start.feet), 0, carriage))
         return refuse(checked, HIT_TOO_FAST);
 
@@ -139,9 +139,9 @@ static bool check_at(trial *self, hit_vec3 to, const hit_stance *stance, hit_che
     bool has_ground = hit_mover_ground(&walker->mover, HIT_FOOTING_REACH, &ground);
     if (has_ground && sinks(&start, &walker->mover, &ground)) return refuse(checked, HIT_THROUGH_WALL);
 
-    hit_support support = hit_walker_support(walker, has_ground ? &ground : NULL);
+    hit_support support = hit_move_support(walker, has_ground ? &ground : NULL);
     checked->jump = motion->jump;
-    if (!hit_walker_follow(walker, start.feet, &support, &checked->jump)) return refuse(checked, HIT_TOO_HIGH);
+    if (!hit_move_follow(walker, start.feet, &support, &checked->jump)) return refuse(checked, HIT_TOO_HIGH);
     checked->has_landed = support.is_firm && to.y <= start.feet.y + HIT_ROUNDING;
     if (support.is_found) {
         checked->carrier = carrier_under(walker, &support);
@@ -204,9 +204,9 @@ bool hit_check_footing(hit_match *match, const hit_player *player, bool only_pre
     for (int64_t back = 0; back <= window; back += 1 + window / MOST_MOMENTS) {
         trial self;
         start_trial(&self, match, player, moment_back(match, back), NULL);
-        hit_support support = hit_walker_find_support(&self.walker);
+        hit_support support = hit_move_find_support(&self.walker);
         if (support.is_found) {
-            hit_walker_stand(&self.walker, &support, jump);
+            hit_move_stand(&self.walker, &support, jump);
             *carrier = carrier_under(&self.walker, &support);
             return true;
         }
@@ -218,7 +218,7 @@ bool hit_check_footing(hit_match *match, const hit_player *player, bool only_pre
 hit_vec3 hit_player_drop(hit_match *match, const hit_player *player) {
     trial self;
     start_trial(&self, match, player, HIT_PRESENT, NULL);
-    return hit_walker_drop(&self.walker);
+    return hit_move_drop(&self.walker);
 }
 
 bool hit_player_is_over_ground(hit_match *match, const hit_player *player) {

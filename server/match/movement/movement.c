@@ -158,7 +158,7 @@ static void settle(hit_match *match, hit_player *player) {
 
 // Without memory for another body, its lean stays as it was.
 static void shift(hit_match *match, hit_player *player, hit_pose pose) {
-    match->fell_short |= !wear(match, player, player->motion.posture.stance, &pose, HIT_PRESENT, &(hit_error){0});
+    match->out_of_memory |= !wear(match, player, player->motion.posture.stance, &pose, HIT_PRESENT, &(hit_error){0});
     put(match, player, pose);
     player->camera = hit_splat(0);
 }

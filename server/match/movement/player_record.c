@@ -100,7 +100,7 @@ static void reshape(hit_match *match, hit_player *player, hit_posture posture) {
         record->alternate = posture;
         record->is_reshaped = hit_entity_swap_bodies(match->world, player->slot);
     } else {
-        match->fell_short = true;
+        match->out_of_memory = true;
     }
 }
 

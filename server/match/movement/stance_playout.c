@@ -17,13 +17,13 @@ static uint32_t bit_of(const hit_rules *rules, const hit_stance *stance) {
 }
 
 // A lean shows more of a player, as height does.
-static double exposure(const hit_stance *stance) { return stance->eye.y + hit_length(hit_horizontal(stance->eye)); }
+static double disclosure(const hit_stance *stance) { return stance->eye.y + hit_length(hit_horizontal(stance->eye)); }
 
 static const hit_stance *tallest_of(const hit_rules *rules, uint32_t bits) {
     const hit_stance *tallest = NULL;
     for (; bits; bits &= bits - 1) {
         const hit_stance *stance = stance_at(rules, (size_t)__builtin_ctz(bits));
-        if (!tallest || exposure(stance) > exposure(tallest)) tallest = stance;
+        if (!tallest || disclosure(stance) > disclosure(tallest)) tallest = stance;
     }
     return tallest;
 }
@@ -55,7 +55,7 @@ bool hit_stance_playout_advance(hit_stance_playout *playout, const hit_rules *ru
     uint32_t owed = unshown(rules, playout->fired, playout->shown);
     const hit_stance *next = tallest_of(rules, owed ? owed : playout->held);
     // A lower stance must last before it counts, so that a quick duck merges into the taller ones around it.
-    if (!owed && exposure(next) < exposure(playout->shown) && now - playout->last_held < SHORTEST_STAY)
+    if (!owed && disclosure(next) < disclosure(playout->shown) && now - playout->last_held < SHORTEST_STAY)
         next = playout->shown;
     playout->fired = unshown(rules, owed, next);
     playout->held = 0;

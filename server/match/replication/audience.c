@@ -57,7 +57,7 @@ bool hit_audience_reserve(hit_match *match, size_t last_slot) {
 }
 
 void hit_audience_gather(hit_match *match, int32_t slot, hit_launched_event *launched) {
-    hit_exposure exposure = {launched->credit.shooter, launched->target};
+    hit_disclosure disclosure = {launched->credit.shooter, launched->target};
     if (is_secret(match)) {
         hit_audience *audience = (hit_audience *)match->audiences.bytes + slot;
         hit_buffer witnesses = audience->witnesses;
@@ -71,12 +71,12 @@ void hit_audience_gather(hit_match *match, int32_t slot, hit_launched_event *lau
         match->open_audiences++;
         for (size_t i = 0; i < match->players.count; i++) {
             const hit_player *player = match->players.items[i];
-            if (player->member && hit_may_hear(match, player, &exposure))
+            if (player->member && hit_may_hear(match, player, &disclosure))
                 hit_witness_add(&audience->witnesses, player, false, launched->from, launched->to);
         }
-        exposure = (hit_exposure){.witnesses = &audience->witnesses};
+        disclosure = (hit_disclosure){.witnesses = &audience->witnesses};
     }
-    hit_announce(match, &hit_on_launched, &launched->head, &exposure);
+    hit_announce(match, &hit_on_launched, &launched->head, &disclosure);
 }
 
 // The flight from `t` on, as a flight of its own.
@@ -97,7 +97,7 @@ static hit_launched_event rest_of(const hit_launched_event *launched, const hit_
 static void show(hit_match *match, hit_audience *audience, hit_launched_event rest, hit_ballistic *ballistic) {
     if (ballistic) rest.from = ballistic->position;
     if (ballistic && rest.credit.weapon) ballistic->seconds = audience->launched.duration;
-    hit_exposure target = {.subject = rest.target};
+    hit_disclosure target = {.subject = rest.target};
     if (rest.target && hit_entity_find(match->world, rest.target) == HIT_NO_SLOT) target.last_place = &rest.to;
     for (size_t i = 0; i < match->players.count; i++) {
         const hit_player *player = match->players.items[i];
@@ -109,7 +109,7 @@ static void show(hit_match *match, hit_audience *audience, hit_launched_event re
         if (hit_witness_add(&audience->witnesses, player, true, rest.from, rest.to)) {
             hit_tell(player->member, &hit_on_launched, &rest.head);
         } else {
-            match->fell_short = true;
+            match->out_of_memory = true;
         }
     }
 }
@@ -164,7 +164,7 @@ void hit_audience_tell_latecomers(hit_match *match, const hit_audience *audience
         // A victim has been told already.
         if (!found || !found->late || hit->entity == player->id) continue;
         hit->distance = hit_distance(found->from, hit->point);
-        if (hit_may_hear(match, player, &(hit_exposure){.subject = hit->entity, .last_place = last_place}))
+        if (hit_may_hear(match, player, &(hit_disclosure){.subject = hit->entity, .last_place = last_place}))
             hit_tell(player->member, &hit_on_hit, &event.head);
     }
 }
@@ -174,7 +174,7 @@ static void postpone(hit_match *match, postponed *told) {
     if (!is_due && hit_buffer_reserve(&match->postponed, sizeof *told)) {
         hit_buffer_append(&match->postponed, told, sizeof *told);
     } else {
-        match->fell_short |= !is_due;
+        match->out_of_memory |= !is_due;
         tell_ending(match, told);
     }
 }
@@ -211,16 +211,16 @@ static void feign_free_flight(hit_match *match, const hit_launched_event *launch
 void hit_audience_feign(hit_match *match, const hit_audience *audience, const hit_ending *ending, double damage) {
     const hit_launched_event *launched = &audience->launched;
     const hit_body *struck = ending->struck ? ending->contact.body : NULL;
-    hit_exposure exposure = {launched->credit.shooter, struck ? struck->id : launched->target,
-                             .hurts_subject = ending->struck, .witnesses = &audience->witnesses};
-    if (!exposure.subject) return;
-    exposure.last_place = struck ? hit_last_place(match, &ending->contact)
-                          : hit_entity_find(match->world, exposure.subject) == HIT_NO_SLOT ? &ending->point
-                                                                                           : NULL;
+    hit_disclosure disclosure = {launched->credit.shooter, struck ? struck->id : launched->target,
+                                 .hurts_subject = ending->struck, .witnesses = &audience->witnesses};
+    if (!disclosure.subject) return;
+    disclosure.last_place = struck ? hit_last_place(match, &ending->contact)
+                            : hit_entity_find(match->world, disclosure.subject) == HIT_NO_SLOT ? &ending->point
+                                                                                               : NULL;
     for (size_t i = 0; i < match->players.count; i++) {
         const hit_player *player = match->players.items[i];
         const hit_witness *found = hit_witness_find(&audience->witnesses, player);
-        if (!found || hit_may_hear(match, player, &exposure)) continue;
+        if (!found || hit_may_hear(match, player, &disclosure)) continue;
         if (!launched->target) {
             feign_free_flight(match, launched, found, hit_tracer_unhindered(match->projectiles, ending), damage);
             continue;

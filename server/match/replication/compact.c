@@ -198,7 +198,7 @@ void hit_compact_send(hit_member *member, const uint64_t *known, size_t words) {
         hit_buffer_clear(&match->message);
         hit_event_pack(&match->message, &hit_on_snapshot, &event.head);
         if (match->message.failed) return;
-        match->post->snapshot(member->peer, (hit_bytes){match->message.bytes, match->message.size}, (size_t)event.part);
+        match->sink->snapshot(member->peer, (hit_bytes){match->message.bytes, match->message.size}, (size_t)event.part);
     }
 }
 

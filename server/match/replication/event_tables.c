@@ -67,7 +67,7 @@ static const hit_field hit_fields[] = {
     {HIT_FIELD_AT("distance", hit_hit_event, strike.hit.distance, number), HIT_GIVEN(hit_hit_event, tells_distance),
      .doc = "Metres from the start. It is left out, with `shooter`, for a player who only sees the impact."},
     HIT_PLACE_FIELDS(offsetof(hit_hit_event, strike.hit)),
-    HIT_WOUND_FIELDS(offsetof(hit_hit_event, strike.wound)),
+    HIT_DAMAGE_RESULT_FIELDS(offsetof(hit_hit_event, strike.dealt)),
     {CREDIT(hit_hit_event, projectile, integer), .optional = true, .doc = "If a projectile struck."},
     SHOOTER(hit_hit_event),
     {0},
@@ -79,7 +79,7 @@ KIND(hit, hit_hit_event, "A shot or projectile struck the level or an entity.");
 
 static const hit_field splash_fields[] = {
     HEAD_AT("The moment of the blast."), PROJECTILE(hit_entity_event),
-    ENTITY("Whom it reached."),          HIT_WOUND_FIELDS(offsetof(hit_entity_event, wound)),
+    ENTITY("Whom it reached."),          HIT_DAMAGE_RESULT_FIELDS(offsetof(hit_entity_event, dealt)),
     SHOOTER(hit_entity_event),           {0},
 };
 KIND(splash, hit_entity_event, "A blast reached a body.");

@@ -49,14 +49,14 @@ static bool may_defer(const hit_member *member) {
            (double)match->snapshot_interval <= LONGEST_DEFERRAL * match->tick_rate + HIT_TINY;
 }
 
-static bool is_bystander(const hit_player *player, const hit_exposure *exposure) {
-    return exposure && player && player->id != exposure->source && player->id != exposure->subject;
+static bool is_bystander(const hit_player *player, const hit_disclosure *disclosure) {
+    return disclosure && player && player->id != disclosure->source && player->id != disclosure->subject;
 }
 
 static void deliver(const hit_member *member, bool deferred) {
-    const hit_post *post = member->match->post;
+    const hit_message_sink *sink = member->match->sink;
     const hit_buffer *message = &member->match->message;
-    (deferred ? post->deferred : post->event)(member->peer,
+    (deferred ? sink->deferred : sink->event)(member->peer,
                                               (hit_bytes){message->bytes, message->failed ? 0 : message->size});
 }
 
@@ -83,17 +83,17 @@ void hit_tell_hosts(hit_match *match, const hit_event_kind *kind, hit_event *eve
     }
 }
 
-void hit_announce(hit_match *match, const hit_event_kind *kind, hit_event *event, const hit_exposure *exposure) {
+void hit_announce(hit_match *match, const hit_event_kind *kind, hit_event *event, const hit_disclosure *disclosure) {
     hit_keep_for_hosts(match, kind, event, 0);
-    hit_tell(match->witness, kind, event);
-    bool holds_plain = match->witness != NULL; // whether the message is packed as most members get it
+    hit_tell(match->event_tap, kind, event);
+    bool holds_plain = match->event_tap != NULL; // whether the message is packed as most members get it
     for (size_t i = 0; i < match->members.count; i++) {
         const hit_member *member = match->members.items[i];
-        if (!member->peer->hears_events || (exposure && !hit_may_hear(match, member->player, exposure))) continue;
+        if (!member->peer->hears_events || (disclosure && !hit_may_hear(match, member->player, disclosure))) continue;
         bool personal = address(member, event);
         if (personal || !holds_plain) repack(match, kind, event);
         holds_plain = !personal;
-        deliver(member, is_bystander(member->player, exposure) && may_defer(member));
+        deliver(member, is_bystander(member->player, disclosure) && may_defer(member));
     }
 }
 

@@ -22,7 +22,7 @@ typedef struct hit_event {
 
 static inline hit_event hit_event_now(const hit_match *match) { return (hit_event){(double)match->tick}; }
 
-// Who dealt a blow, and with what. Each part may be absent.
+// Who dealt damage, and with what. Each part may be absent.
 typedef struct hit_credit {
     int64_t projectile;
     const char *weapon;
@@ -73,7 +73,7 @@ typedef struct hit_hit_event {
 typedef struct hit_entity_event {
     hit_event head;
     hit_credit credit;
-    hit_wound wound;
+    hit_damage_result dealt;
     int32_t entity;
 } hit_entity_event;
 
@@ -196,8 +196,8 @@ void hit_tell_soon(hit_member *member, const hit_event_kind *kind, hit_event *ev
 
 void hit_tell_hosts(hit_match *match, const hit_event_kind *kind, hit_event *event);
 
-// To every member who may hear of those places. With `exposure` NULL, that is all.
-void hit_announce(hit_match *match, const hit_event_kind *kind, hit_event *event, const hit_exposure *exposure);
+// To every member who may hear of those places. With `disclosure` NULL, that is all.
+void hit_announce(hit_match *match, const hit_event_kind *kind, hit_event *event, const hit_disclosure *disclosure);
 
 // What can be said of the entity in a slot, but for a player's `sub`.
 hit_profile_event hit_profile(const hit_match *match, int32_t slot);

@@ -10,10 +10,10 @@ typedef struct entry {
 } entry;
 
 // A host's time in the world. The journal counts attachments, to put them in order.
-typedef struct stay {
+typedef struct host_session {
     uint64_t peer, account;
     int64_t began, ended; // `ended` is the count when it left, or 0
-} stay;
+} host_session;
 
 static entry entry_at(const hit_journal *journal, size_t at) {
     entry head;
@@ -45,7 +45,7 @@ void hit_journal_add(hit_match *match, hit_bytes plain, hit_bytes tagged, uint64
         hit_buffer_clear(&journal->entries);
         journal->start = 0;
         journal->dropped = journal->serial;
-        match->fell_short = true;
+        match->out_of_memory = true;
         return;
     }
     hit_buffer_append(&journal->entries, &head, sizeof head);
@@ -70,47 +70,50 @@ void hit_journal_replay(hit_member *member, int64_t since) {
         at += size_of(head);
         if (head.serial <= since || hit_journal_is_own(member, head.author)) continue;
         bool is_tagged = head.tagged_size > 0 && hit_journal_is_own(member, head.sender);
-        member->match->post->event(member->peer, is_tagged ? (hit_bytes){plain + head.plain_size, head.tagged_size}
+        member->match->sink->event(member->peer, is_tagged ? (hit_bytes){plain + head.plain_size, head.tagged_size}
                                                            : (hit_bytes){plain, head.plain_size});
     }
 }
 
 // That peer's latest, or NULL.
-static stay *stay_of(const hit_journal *journal, uint64_t peer) {
-    stay *stays = HIT_ITEMS(stay, journal->stays);
-    for (size_t i = HIT_COUNT(stay, journal->stays); i-- > 0;)
-        if (stays[i].peer == peer) return &stays[i];
+static host_session *session_of(const hit_journal *journal, uint64_t peer) {
+    host_session *sessions = HIT_ITEMS(host_session, journal->sessions);
+    for (size_t i = HIT_COUNT(host_session, journal->sessions); i-- > 0;)
+        if (sessions[i].peer == peer) return &sessions[i];
     return NULL;
 }
 
-static void forget_earliest_departure(hit_buffer *stays) {
-    stay *first = HIT_ITEMS(stay, *stays), *end = first + HIT_COUNT(stay, *stays);
+static void forget_earliest_departure(hit_buffer *sessions) {
+    host_session *first = HIT_ITEMS(host_session, *sessions), *end = first + HIT_COUNT(host_session, *sessions);
     while (first < end && !first->ended) first++;
     if (first == end) return;
     memmove(first, first + 1, (size_t)(end - first - 1) * sizeof *first);
-    stays->size -= sizeof *first;
+    sessions->size -= sizeof *first;
 }
 
 bool hit_journal_enrol(hit_member *member, uint64_t account) {
     hit_journal *journal = &member->match->journal;
-    if (HIT_COUNT(stay, journal->stays) >= HIT_REMEMBERED_HOSTS) forget_earliest_departure(&journal->stays);
-    if (!hit_buffer_reserve(&journal->stays, sizeof(stay))) return false;
-    hit_buffer_append(&journal->stays, &(stay){member->peer->serial, account, ++journal->attachments}, sizeof(stay));
+    if (HIT_COUNT(host_session, journal->sessions) >= HIT_REMEMBERED_HOSTS)
+        forget_earliest_departure(&journal->sessions);
+    if (!hit_buffer_reserve(&journal->sessions, sizeof(host_session))) return false;
+    hit_buffer_append(&journal->sessions, &(host_session){member->peer->serial, account, ++journal->attachments},
+                      sizeof(host_session));
     return true;
 }
 
 void hit_journal_sign_off(const hit_member *member) {
-    stay *own = stay_of(&member->match->journal, member->peer->serial);
+    host_session *own = session_of(&member->match->journal, member->peer->serial);
     if (own) own->ended = member->match->journal.attachments;
 }
 
-bool hit_journal_knows(const hit_match *match, uint64_t peer) { return peer && stay_of(&match->journal, peer); }
+bool hit_journal_knows(const hit_match *match, uint64_t peer) { return peer && session_of(&match->journal, peer); }
 
 bool hit_journal_is_own(const hit_member *member, uint64_t peer) {
     if (peer == member->peer->serial) return true;
     if (!peer || member->peer->role != HIT_HOST) return false;
     const hit_journal *journal = &member->match->journal;
-    const stay *former = stay_of(journal, peer), *own = former ? stay_of(journal, member->peer->serial) : NULL;
+    const host_session *former = session_of(journal, peer),
+                       *own = former ? session_of(journal, member->peer->serial) : NULL;
     if (!own || former->account != own->account || former->began > own->began) return false;
     // A host may be back before the server has noticed that its last connection is dead.
     if (member->has_resumed) return former->ended || own->account;
@@ -119,5 +122,5 @@ bool hit_journal_is_own(const hit_member *member, uint64_t peer) {
 
 void hit_journal_free(hit_journal *journal) {
     hit_buffer_free(&journal->entries);
-    hit_buffer_free(&journal->stays);
+    hit_buffer_free(&journal->sessions);
 }

@@ -31,7 +31,7 @@ const hit_table hit_report_table = {"hit", report_fields, sizeof(hit_report)};
 
 static const hit_field strike_fields[] = {
     HIT_REPORT_FIELDS(offsetof(hit_strike, hit)),
-    HIT_WOUND_FIELDS(offsetof(hit_strike, wound)),
+    HIT_DAMAGE_RESULT_FIELDS(offsetof(hit_strike, dealt)),
     {0},
 };
 const hit_table hit_strike_table = {"strike", strike_fields, sizeof(hit_strike)};

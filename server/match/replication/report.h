@@ -24,16 +24,16 @@ typedef enum hit_protection {
     HIT_REMOVED
 } hit_protection;
 
-typedef struct hit_wound {
+typedef struct hit_damage_result {
     double damage, health;
     bool has_health;
     int protection;
-} hit_wound;
+} hit_damage_result;
 
 // A shot's hit.
 typedef struct hit_strike {
     hit_report hit;
-    hit_wound wound;
+    hit_damage_result dealt;
 } hit_strike;
 
 hit_report hit_report_contact(const hit_world *world, const hit_contact *contact);
@@ -64,8 +64,8 @@ extern const hit_table hit_report_table, hit_strike_table;
     {HIT_PART(base, hit_report, material, text), .optional = true, .doc = "If what was hit has one."},                 \
     {HIT_PART(base, hit_report, name, text), .optional = true, .doc = "The collider's or entity's."}
 
-#define HIT_WOUND_FIELDS(base)                                                                                         \
-    {HIT_PART(base, hit_wound, damage, number),                                                                        \
+#define HIT_DAMAGE_RESULT_FIELDS(base)                                                                                         \
+    {HIT_PART(base, hit_damage_result, damage, number),                                                                        \
      .doc = "After any multiplier, and not capped by the health left; 0 where a rule protects the one struck."},       \
-    {HIT_PART(base, hit_wound, health, number), HIT_PART_GIVEN(base, hit_wound, has_health), .doc = "What is left."}
+    {HIT_PART(base, hit_damage_result, health, number), HIT_PART_GIVEN(base, hit_damage_result, has_health), .doc = "What is left."}
 // clang-format on

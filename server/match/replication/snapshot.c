@@ -11,7 +11,7 @@ enum {
 };
 
 // One tick's rows, and sets of slots as bits. All of it is in the match's scratch.
-typedef struct census {
+typedef struct entity_index {
     size_t words;
     uint32_t *starts;           // the bytes of rows of both kinds before each slot's, and before one past the last
     uint32_t *animation_starts; // of each slot's row in `match->animation_rows`, likewise
@@ -22,7 +22,7 @@ typedef struct census {
     uint64_t *known; // by the member at hand
     size_t longest;  // bytes, of one slot's rows
     bool has_frame;  // for compact snapshots
-} census;
+} entity_index;
 
 static void pack_row(hit_match *match, const hit_entity *entity, int64_t jumped) {
     bool tells_jump = jumped > 0;
@@ -47,7 +47,7 @@ static bool is_wanted(const hit_match *match, bool is_compact) {
     return false;
 }
 
-static bool take_census(hit_match *match, census *all) {
+static bool index_entities(hit_match *match, entity_index *all) {
     bool packs_rows = is_wanted(match, false);
     size_t slots = match->actors.size / sizeof(hit_actor), words = hit_snapshot_words(match);
     uint64_t *sets = hit_arena_take(&match->scratch, 4 * words, sizeof *sets);
@@ -55,7 +55,8 @@ static bool take_census(hit_match *match, census *all) {
     int32_t *former = hit_arena_take(&match->scratch, slots, sizeof *former);
     if (!sets || !starts || !former) return false;
     memset(sets, 0, 4 * words * sizeof *sets);
-    *all = (census){words, starts, starts + slots + 1, former, sets, sets + words, sets + 2 * words, sets + 3 * words};
+    *all = (entity_index){words, starts,       starts + slots + 1, former,
+                          sets,  sets + words, sets + 2 * words,   sets + 3 * words};
 
     hit_buffer_clear(&match->rows);
     hit_buffer_clear(&match->animation_rows);
@@ -93,7 +94,7 @@ static void tell_profile(hit_member *member, const hit_event_kind *kind, int32_t
 }
 
 // All that vanish go first, since an id may have passed from one slot to another.
-static void introduce(hit_member *member, const census *all) {
+static void introduce(hit_member *member, const entity_index *all) {
     uint64_t *introduced = (uint64_t *)member->introduced.bytes;
     for (size_t word = 0; word < all->words; word++) {
         uint64_t gone = introduced[word] & (~all->known[word] | all->replaced[word]);
@@ -109,7 +110,7 @@ static void introduce(hit_member *member, const census *all) {
         }
         // A newcomer to a crowded world would be told more at once than its output may hold.
         uint64_t bits = all->known[word] & ~introduced[word];
-        for (; bits && !member->match->post->is_behind(member->peer); bits &= bits - 1) {
+        for (; bits && !member->match->sink->is_behind(member->peer); bits &= bits - 1) {
             tell_profile(member, &hit_on_appeared, lowest_slot(word, bits));
             introduced[word] |= bits & -bits;
         }
@@ -117,7 +118,7 @@ static void introduce(hit_member *member, const census *all) {
 }
 
 // The first slot from `slot` on that is in the set, or with `flip` all ones, that is not. It may be past the last.
-static size_t next_slot(const census *all, size_t slot, uint64_t flip) {
+static size_t next_slot(const entity_index *all, size_t slot, uint64_t flip) {
     size_t word = slot / 64;
     uint64_t bits = (all->known[word] ^ flip) & UINT64_MAX << slot % 64;
     while (!bits && ++word < all->words) bits = all->known[word] ^ flip;
@@ -126,7 +127,7 @@ static size_t next_slot(const census *all, size_t slot, uint64_t flip) {
 
 // Takes as many known rows from `*slot` on as fit in `room`, and appends them to `out` unless
 // that is NULL. Neighbours go in one copy. Returns how many it took.
-static size_t take_rows(const hit_match *match, const census *all, size_t *slot, size_t room, hit_buffer *out) {
+static size_t take_rows(const hit_match *match, const entity_index *all, size_t *slot, size_t room, hit_buffer *out) {
     size_t count = 0;
     while (*slot < 64 * all->words) {
         size_t first = *slot, run_end = next_slot(all, first, UINT64_MAX), end = run_end;
@@ -145,7 +146,7 @@ static size_t take_rows(const hit_match *match, const census *all, size_t *slot,
 }
 
 // Those of the known slots from `first` up to `end`, as an array; or nothing if they have none.
-static hit_bytes gather_animations(hit_match *match, const census *all, size_t first, size_t end) {
+static hit_bytes gather_animations(hit_match *match, const entity_index *all, size_t first, size_t end) {
     hit_buffer *out = &match->known_animations;
     hit_buffer_clear(out);
     if (match->animation_rows.size == 0) return (hit_bytes){0};
@@ -163,7 +164,7 @@ static hit_bytes gather_animations(hit_match *match, const census *all, size_t f
     return (hit_bytes){out->bytes, out->size};
 }
 
-static void send_snapshot(hit_member *member, const census *all) {
+static void send_snapshot(hit_member *member, const entity_index *all) {
     hit_match *match = member->match;
     hit_snapshot_event event = {hit_event_now(match), .is_plain = true};
     event.head.world = member->peer->role == HIT_HOST ? match->name : NULL;
@@ -187,11 +188,11 @@ static void send_snapshot(hit_member *member, const census *all) {
         hit_pack_array(&match->message, count);
         take_rows(match, all, &slot, room, &match->message);
         if (match->message.failed || match->known_animations.failed) return;
-        match->post->snapshot(member->peer, (hit_bytes){match->message.bytes, match->message.size}, (size_t)event.part);
+        match->sink->snapshot(member->peer, (hit_bytes){match->message.bytes, match->message.size}, (size_t)event.part);
     }
 }
 
-// A census uses up the news of who is new or has changed, so none is taken unless every member can be told it.
+// An index uses up the news of who is new or has changed, so none is made unless every member can be told it.
 static bool make_room(const hit_match *match) {
     for (size_t i = 0; i < match->members.count; i++) {
         hit_member *member = match->members.items[i];
@@ -202,7 +203,7 @@ static bool make_room(const hit_match *match) {
     return true;
 }
 
-static void brief(hit_member *member, const census *all) {
+static void brief(hit_member *member, const entity_index *all) {
     memcpy(all->known, all->living, all->words * sizeof *all->known);
     bool is_certain = hit_keep_known(member->match, member->player, all->known);
     // Where fog cannot say, nobody appears, and no place is told.
@@ -215,12 +216,12 @@ static void brief(hit_member *member, const census *all) {
 }
 
 void hit_snapshots_send(hit_match *match) {
-    census all = {0};
+    entity_index all = {0};
     for (size_t i = 0; i < match->members.count; i++) {
         hit_member *member = match->members.items[i];
         if (!is_watching(member)) continue;
-        if (!all.words && !(make_room(match) && take_census(match, &all))) {
-            match->fell_short = true;
+        if (!all.words && !(make_room(match) && index_entities(match, &all))) {
+            match->out_of_memory = true;
             break;
         }
         brief(member, &all);

@@ -27,12 +27,12 @@ void hit_sound(hit_match *match, int32_t slot, const char *name, double range) {
     hit_vec3 source = middle_of(match, slot);
     hit_heard_event event = {
         hit_event_now(match), name, {snapped(source.x, CELL.x), snapped(source.y, CELL.y), snapped(source.z, CELL.z)}};
-    hit_exposure exposure = {.source = hit_entity_in(match->world, slot).body->id};
+    hit_disclosure disclosure = {.source = hit_entity_in(match->world, slot).body->id};
     for (size_t i = 0; i < match->players.count; i++) {
         const hit_player *player = match->players.items[i];
         if (player->member &&
             distance_to_cell(middle_of(match, hit_fog_viewer(match, player)->slot), event.position) <= range &&
-            !hit_may_hear(match, player, &exposure)) {
+            !hit_may_hear(match, player, &disclosure)) {
             hit_tell_soon(player->member, &hit_on_heard, &event.head);
         }
     }

@@ -24,15 +24,16 @@ static hit_protection protection_of(const hit_match *match, const hit_attack *at
     return is_teammate && !match->rules->friendly_fire ? HIT_TEAMMATE : HIT_UNPROTECTED;
 }
 
-static hit_wound hurt(hit_match *match, const hit_attack *attack, const hit_body *body, uint32_t life, double damage) {
+static hit_damage_result hurt(hit_match *match, const hit_attack *attack, const hit_body *body, uint32_t life,
+                              double damage) {
     hit_actor *actor = hit_actor_of(match, body);
-    if (!actor) return (hit_wound){.protection = HIT_REMOVED};
+    if (!actor) return (hit_damage_result){.protection = HIT_REMOVED};
     hit_protection protection = protection_of(match, attack, body, life);
     if (protection) damage = 0;
     // Ten hits of 0.1 must take a health of 1.
     if (match->rules->apply_damage || attack->is_direct)
         actor->health = actor->health - damage > damage * HIT_TINY ? actor->health - damage : 0;
-    return (hit_wound){damage, actor->health, actor->has_health, (int)protection};
+    return (hit_damage_result){damage, actor->health, actor->has_health, (int)protection};
 }
 
 static void kill_if_spent(hit_match *match, int32_t slot, hit_credit credit, double tick) {
@@ -53,10 +54,10 @@ hit_strike hit_attack_strike(hit_match *match, const hit_attack *attack, const h
                              double tick) {
     const hit_body *body = contact->body;
     hit_hit_event event = {{tick}, attack->credit, {hit_report_contact(match->world, contact), {damage}}, true};
-    if (body) event.strike.wound = hurt(match, attack, body, contact->life, damage);
-    hit_shot_log_blow(match, attack, &(hit_blow){*contact, event.strike.wound});
+    if (body) event.strike.dealt = hurt(match, attack, body, contact->life, damage);
+    hit_shot_log_hit(match, attack, &(hit_logged_hit){*contact, event.strike.dealt});
     hit_announce_hit(match, &event, contact, attack->audience, attack->is_masked);
-    if (body && event.strike.wound.has_health) kill_if_spent(match, body->slot, attack->credit, tick);
+    if (body && event.strike.dealt.has_health) kill_if_spent(match, body->slot, attack->credit, tick);
     return event.strike;
 }
 
@@ -68,25 +69,26 @@ hit_strike hit_attack_feign(hit_match *match, const hit_attack *attack, const hi
         hit_protection protection = actor ? protection_of(match, attack, contact->body, contact->life) : HIT_REMOVED;
         // One whom this very shot has killed was not dead already.
         bool is_spared = protection && protection != HIT_ALREADY_DEAD;
-        event.strike.wound = (hit_wound){is_spared ? 0 : damage, actor ? actor->health : 0, actor && actor->has_health};
+        event.strike.dealt =
+            (hit_damage_result){is_spared ? 0 : damage, actor ? actor->health : 0, actor && actor->has_health};
     }
     hit_tell(hit_actor_in(match, hit_entity_find(match->world, attack->credit.shooter))->player->member, &hit_on_hit,
              &event.head);
     return event.strike;
 }
 
-hit_wound hit_attack_splash(hit_match *match, const hit_attack *attack, const hit_entity *entity, double damage,
-                            double tick) {
+hit_damage_result hit_attack_splash(hit_match *match, const hit_attack *attack, const hit_entity *entity, double damage,
+                                    double tick) {
     const hit_body *body = entity->body;
     hit_entity_event event = {{tick}, attack->credit, hurt(match, attack, body, entity->life, damage), body->id};
-    hit_shot_log_blow(match, attack, &(hit_blow){{.body = body}, event.wound, .is_splash = true});
+    hit_shot_log_hit(match, attack, &(hit_logged_hit){{.body = body}, event.dealt, .is_splash = true});
     hit_announce_splash(match, &event);
-    if (event.wound.has_health) kill_if_spent(match, body->slot, attack->credit, tick);
-    return event.wound;
+    if (event.dealt.has_health) kill_if_spent(match, body->slot, attack->credit, tick);
+    return event.dealt;
 }
 
-void hit_knock_back(hit_match *match, const hit_body *body, const hit_wound *wound, hit_vec3 velocity) {
-    if (!body || wound->protection || wound->health == 0 || hit_same_point(velocity, hit_splat(0))) return;
+void hit_knock_back(hit_match *match, const hit_body *body, const hit_damage_result *dealt, hit_vec3 velocity) {
+    if (!body || dealt->protection || dealt->health == 0 || hit_same_point(velocity, hit_splat(0))) return;
     hit_player *player = hit_actor_in(match, body->slot)->player;
     if (player) hit_player_push(match, player, velocity);
 }

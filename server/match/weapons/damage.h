@@ -31,11 +31,11 @@ hit_strike hit_attack_feign(hit_match *match, const hit_attack *attack, const hi
                             double tick);
 
 // The same as a strike, for one whom a blast has reached, with `splash`.
-hit_wound hit_attack_splash(hit_match *match, const hit_attack *attack, const hit_entity *entity, double damage,
-                            double tick);
+hit_damage_result hit_attack_splash(hit_match *match, const hit_attack *attack, const hit_entity *entity, double damage,
+                                    double tick);
 
-// Pushes one who has taken that wound, if it is a player and lives.
-void hit_knock_back(hit_match *match, const hit_body *body, const hit_wound *wound, hit_vec3 velocity);
+// Pushes one who has taken that damage, if it is a player and lives.
+void hit_knock_back(hit_match *match, const hit_body *body, const hit_damage_result *dealt, hit_vec3 velocity);
 
 // Announces any `died` or `respawned`.
 void hit_health_set(hit_match *match, int32_t slot, double health);

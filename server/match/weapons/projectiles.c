@@ -27,10 +27,10 @@ static void end(hit_match *match, const hit_ending *ending, const payload *load)
     if (load->attack.audience) hit_audience_feign(match, load->attack.audience, ending, load->damage);
     if (ending->struck) {
         double damage = load->damage * hit_multiplier(&ending->contact);
-        hit_wound wound = hit_attack_strike(match, &load->attack, &ending->contact, damage, ending->tick).wound;
+        hit_damage_result dealt = hit_attack_strike(match, &load->attack, &ending->contact, damage, ending->tick).dealt;
         // A blast does the pushing, if there is one.
         if (load->splash.radius == 0)
-            hit_knock_back(match, ending->contact.body, &wound, hit_scale(ending->heading, load->knockback));
+            hit_knock_back(match, ending->contact.body, &dealt, hit_scale(ending->heading, load->knockback));
     } else {
         hit_expired_event event = {{ending->tick}, load->attack.credit, ending->point};
         hit_announce_expired(match, &event, load->target, load->attack.audience);
@@ -44,9 +44,10 @@ static void end(hit_match *match, const hit_ending *ending, const payload *load)
     for (size_t i = 0; i < reached.count; i++) {
         double share = hit_max(1 - reached.items[i].distance / load->splash.radius, 0);
         const hit_entity *entity = &reached.items[i].entity;
-        hit_wound wound = hit_attack_splash(match, &load->attack, entity, share * load->splash.damage, ending->tick);
+        hit_damage_result dealt =
+            hit_attack_splash(match, &load->attack, entity, share * load->splash.damage, ending->tick);
         hit_vec3 away = hit_unit_or(hit_sub(hit_entity_center(entity, 0), ending->point), hit_vec(0, 1, 0));
-        hit_knock_back(match, entity->body, &wound, hit_scale(away, share * load->knockback));
+        hit_knock_back(match, entity->body, &dealt, hit_scale(away, share * load->knockback));
     }
     hit_arena_reset(&match->scratch);
 }
@@ -77,8 +78,8 @@ static void land_all_due(hit_match *match) {
     for (hit_ending ending; hit_projectiles_next_ending(match->projectiles, &ending);) land(match, &ending);
 }
 
-static bool is_teammate(const hit_sparing *sparing, const hit_body *body) {
-    return hit_is_on_team(sparing->context, body, (hit_team){sparing->team, true});
+static bool is_teammate(const hit_pass_filter *pass_filter, const hit_body *body) {
+    return hit_is_on_team(pass_filter->context, body, (hit_team){pass_filter->team, true});
 }
 
 const hit_launch_def *hit_flight_launch_def(const hit_match *match, hit_flight_def *def) {
@@ -86,7 +87,7 @@ const hit_launch_def *hit_flight_launch_def(const hit_match *match, hit_flight_d
     launch->path.bulge = hit_add(def->bend, hit_vec(0, def->arc, 0));
     launch->shooter = def->attack.credit.shooter;
     if (match->rules->pass_teammates && def->attack.team.given)
-        launch->sparing = (hit_sparing){is_teammate, match, def->attack.team.number};
+        launch->pass_filter = (hit_pass_filter){is_teammate, match, def->attack.team.number};
     def->ballistic.position = launch->path.from;
     def->ballistic.seconds = launch->duration;
     launch->ballistic = def->is_ballistic ? &def->ballistic : NULL;

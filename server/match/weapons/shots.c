@@ -127,7 +127,7 @@ static void go_off(hit_match *match, const hit_shot *shot, const hit_attack *att
 }
 
 static bool launch(hit_match *match, const hit_shot *shot, const hit_attack *attack, hit_list directions,
-                   hit_outcome *outcome, hit_error *error) {
+                   hit_shot_result *outcome, hit_error *error) {
     hit_flight_def def = plan_flight(shot, attack, *(const hit_vec3 *)directions.items);
     hit_flight flight;
     if (!hit_flight_launch(match, &def, &flight, error)) return false;
@@ -138,15 +138,15 @@ static bool launch(hit_match *match, const hit_shot *shot, const hit_attack *att
     return true;
 }
 
-typedef struct volley {
+typedef struct pellet_trace {
     hit_pellet_touch *touches;
     size_t count;
     double lengths[HIT_MAX_PELLETS];
-} volley;
+} pellet_trace;
 
-static volley trace(const hit_match *match, const hit_shot *shot, bool known_only, hit_list directions,
-                    hit_arena *scratch) {
-    volley traced = {hit_arena_take(scratch, directions.count * HIT_MAX_TOUCHES, sizeof *traced.touches)};
+static pellet_trace trace(const hit_match *match, const hit_shot *shot, bool known_only, hit_list directions,
+                          hit_arena *scratch) {
+    pellet_trace traced = {hit_arena_take(scratch, directions.count * HIT_MAX_TOUCHES, sizeof *traced.touches)};
     hit_scene scene = hit_world_scene(match->world, shot->at);
     hit_filter bodies = filter_targets(match, shot, known_only, &(targets){0});
     for (size_t i = 0; traced.touches && i < directions.count; i++) {
@@ -164,8 +164,8 @@ static volley trace(const hit_match *match, const hit_shot *shot, bool known_onl
 // Every pellet is traced before any hurts, so all see the same world. A shooter who strikes a hidden enemy is told
 // what the shot would have done without it, since a hit that was missing from the wall behind would give it away.
 static bool scan(hit_match *match, const hit_shot *shot, hit_attack *attack, hit_list directions, hit_arena *scratch,
-                 hit_outcome *outcome, hit_error *error) {
-    volley real = trace(match, shot, false, directions, scratch), told = real;
+                 hit_shot_result *outcome, hit_error *error) {
+    pellet_trace real = trace(match, shot, false, directions, scratch), told = real;
     for (size_t i = 0; i < real.count; i++)
         attack->is_masked |= !hit_result_may_list(match, shot->viewer, &real.touches[i].contact);
     if (attack->is_masked) told = trace(match, shot, true, directions, scratch);
@@ -180,7 +180,7 @@ static bool scan(hit_match *match, const hit_shot *shot, hit_attack *attack, hit
         const hit_contact *contact = &touch->contact;
         hit_strike strike = hit_attack_strike(match, attack, contact, touch->damage * hit_multiplier(contact), tick);
         hit_vec3 along = hit_unit_or(hit_sub(contact->point, shot->origin), *(const hit_vec3 *)directions.items);
-        hit_knock_back(match, contact->body, &strike.wound,
+        hit_knock_back(match, contact->body, &strike.dealt,
                        hit_scale(along, shot->weapon->knockback / (double)directions.count));
         if (!attack->is_masked) strikes[outcome->hits.count++] = strike;
     }
@@ -193,7 +193,7 @@ static bool scan(hit_match *match, const hit_shot *shot, hit_attack *attack, hit
     return true;
 }
 
-bool hit_shot_fire(hit_match *match, hit_shot *shot, hit_arena *scratch, hit_outcome *outcome, hit_error *error) {
+bool hit_shot_fire(hit_match *match, hit_shot *shot, hit_arena *scratch, hit_shot_result *outcome, hit_error *error) {
     const hit_weapon *weapon = shot->weapon;
     hit_attack attack = hit_attack_by(match, shot->slot, weapon->name);
     attack.shot = match->last_shot + 1;
@@ -220,7 +220,7 @@ bool hit_shot_fire(hit_match *match, hit_shot *shot, hit_arena *scratch, hit_out
     for (size_t i = 0; i < pellets; i++) strayed[i] = stray(aim, weapon->spread, &random);
     hit_list directions = {strayed, pellets};
 
-    *outcome = (hit_outcome){0};
+    *outcome = (hit_shot_result){0};
     bool flies = weapon->kind == HIT_PROJECTILE || weapon->kind == HIT_LOCKED;
     bool fired = flies ? launch(match, shot, &attack, directions, outcome, error)
                        : scan(match, shot, &attack, directions, scratch, outcome, error);

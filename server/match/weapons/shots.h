@@ -22,13 +22,13 @@ typedef struct hit_shot {
     hit_filter known; // its predicate passes the entities that the viewer knows
 } hit_shot;
 
-typedef struct hit_outcome {
+typedef struct hit_shot_result {
     hit_list hits;       // of hit_strike; `items` is NULL for a weapon that flies
     hit_list directions; // of hit_vec3; only where they are not as they were asked for
     int64_t projectile, ammo;
     bool has_ammo;
-} hit_outcome;
+} hit_shot_result;
 
 // Announces all that comes of it. The outcome's lists are in `scratch`. A shot that fails changes nothing. Its
 // `origin` becomes the eye if that cannot see what the muzzle points at.
-bool hit_shot_fire(hit_match *match, hit_shot *shot, hit_arena *scratch, hit_outcome *outcome, hit_error *error);
+bool hit_shot_fire(hit_match *match, hit_shot *shot, hit_arena *scratch, hit_shot_result *outcome, hit_error *error);

@@ -16,7 +16,7 @@ static hit_http_reply websocket(const hit_http_request *request) {
 }
 
 static hit_http_reply readiness(const hit_server *server) {
-    return hit_server_census(server).is_draining ? text_reply(503, "draining\n") : text_reply(200, "ok\n");
+    return hit_server_stats(server).is_draining ? text_reply(503, "draining\n") : text_reply(200, "ok\n");
 }
 
 static hit_http_reply scrape(hit_metrics *metrics) {

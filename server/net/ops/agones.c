@@ -35,8 +35,8 @@ static void read_counter(hit_agones *self, const json_t *counter) {
     self->taken = count ? (int32_t)strtol(count, NULL, 10) : 0;
 }
 
-static int64_t places_owed(const hit_agones *self, const hit_census *census) {
-    return census->counters->worlds_ended + self->abandoned - self->returned;
+static int64_t places_owed(const hit_agones *self, const hit_stats *stats) {
+    return stats->counters->worlds_ended + self->abandoned - self->returned;
 }
 
 static void on_health(void *context, const hit_sidecar_answer *answer) {
@@ -114,12 +114,12 @@ static void on_state(void *context, const hit_sidecar_answer *answer) {
         self->readiness = was_heard ? HIT_READY : HIT_UNREADY;
     }
 
-    hit_census census = hit_server_census(self->loop->server);
-    if (!self->is_allocated || places_owed(self, &census) > 0) return;
+    hit_stats stats = hit_server_stats(self->loop->server);
+    if (!self->is_allocated || places_owed(self, &stats) > 0) return;
     bool is_overdue = hit_now() > self->allocated_at + self->allocation_timeout;
-    if (self->taken > census.matches) {
-        if (is_overdue) abandon_places(self, self->taken - census.matches);
-    } else if (census.matches == 0 && (self->returned > self->returned_early || is_overdue)) {
+    if (self->taken > stats.matches) {
+        if (is_overdue) abandon_places(self, self->taken - stats.matches);
+    } else if (stats.matches == 0 && (self->returned > self->returned_early || is_overdue)) {
         retire(self, json_object_get(nested(answer->body, "object_meta", "labels"), "agones.dev/sdk-" LABEL) != NULL);
     }
 }
@@ -127,13 +127,13 @@ static void on_state(void *context, const hit_sidecar_answer *answer) {
 // Makes the most pressing call.
 static void call_next(hit_agones *self) {
     if (self->is_leaving) return;
-    hit_census census = hit_server_census(self->loop->server);
-    if (census.is_draining && self->retirement == HIT_OPEN) self->retirement = HIT_TO_BE_LABELLED;
+    hit_stats stats = hit_server_stats(self->loop->server);
+    if (stats.is_draining && self->retirement == HIT_OPEN) self->retirement = HIT_TO_BE_LABELLED;
     if (self->retirement == HIT_TO_BE_LABELLED) {
         hit_sidecar_call(&self->state, SET_LABEL, on_labelled);
     } else if (self->readiness == HIT_UNREADY) {
         hit_sidecar_call(&self->state, READY, on_ready);
-    } else if (places_owed(self, &census) > 0) {
+    } else if (places_owed(self, &stats) > 0) {
         hit_sidecar_call(&self->state, LOWER_COUNTER, on_lowered);
     } else {
         hit_sidecar_call(&self->state, GET_STATE, on_state);

@@ -17,7 +17,7 @@ static void end(hit_drain *self) {
 // It ends one check after the last match, so that those who were in it are told.
 static void check(uv_timer_t *timer) {
     hit_drain *self = timer->data;
-    int64_t matches = hit_server_census(self->loop->server).matches;
+    int64_t matches = hit_server_stats(self->loop->server).matches;
     if (self->is_over && matches == 0) {
         hit_log_notice(&self->loop->log, "drain: no world is running");
         end(self);
@@ -36,7 +36,7 @@ static void begin(hit_drain *self, int seconds) {
         return;
     }
     hit_log_notice(&self->loop->log, "drain: waiting up to %d s; worlds running: %" PRId64, seconds,
-                   hit_server_census(self->loop->server).matches);
+                   hit_server_stats(self->loop->server).matches);
     self->deadline = hit_now() + seconds;
     uv_timer_start(&self->timer, check, 0, CHECK_MS);
 }

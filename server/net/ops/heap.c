@@ -9,8 +9,8 @@ enum { TRIM_MS = 5000 };
 
 static void trim(uv_timer_t *timer) {
     hit_heap *self = timer->data;
-    hit_census census = hit_server_census(self->server);
-    int64_t freed = census.counters->worlds_ended + (int64_t)census.levels_expired;
+    hit_stats stats = hit_server_stats(self->server);
+    int64_t freed = stats.counters->worlds_ended + (int64_t)stats.levels_expired;
     if (self->freed == freed) return;
     self->freed = freed;
 #ifdef __GLIBC__

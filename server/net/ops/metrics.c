@@ -68,25 +68,25 @@ static void write_traffic(hit_buffer *text, const hit_link_counts *links, const 
         print(text, "hitd_refusals_total{code=\"%d\"} %" PRId64 "\n", hit_refusal_codes[i], counters->refusals[i]);
 }
 
-static void write_worlds(hit_buffer *text, const hit_census *census) {
-    const hit_counters *counters = census->counters;
-    write_gauge(text, "worlds", census->worlds, "Worlds there are now.");
+static void write_worlds(hit_buffer *text, const hit_stats *stats) {
+    const hit_counters *counters = stats->counters;
+    write_gauge(text, "worlds", stats->worlds, "Worlds there are now.");
     write_counter(text, "worlds_ended_total", counters->worlds_ended, "Worlds that have ended, other than default.");
-    write_gauge(text, "players", census->players, "Players in all worlds, with those who linger.");
-    write_gauge(text, "history_bytes", census->history_bytes, "Memory that the worlds' histories take.");
+    write_gauge(text, "players", stats->players, "Players in all worlds, with those who linger.");
+    write_gauge(text, "history_bytes", stats->history_bytes, "Memory that the worlds' histories take.");
     write_histogram(text, "tick_duration_seconds", &counters->tick_ms, "How long real-time worlds' ticks took.");
     write_histogram(text, "tick_delay_seconds", &counters->delay_ms, "How long after their deadlines they began.");
     write_counter(text, "late_ticks_total", counters->late_ticks, "Ticks begun more than a tick after their deadline.");
     write_counter(text, "slipped_ticks_total", counters->slipped_ticks, "Ticks left out by worlds that were behind.");
     // By rank, since a world's name is a client's to choose.
     describe(text, "slowest_world_load", "gauge", "The share of a core that each of the slowest worlds takes.");
-    for (size_t i = 0; i < census->slowest_count; i++)
-        print(text, "hitd_slowest_world_load{rank=\"%zu\"} %.4g\n", i + 1, census->slowest[i].load);
+    for (size_t i = 0; i < stats->slowest_count; i++)
+        print(text, "hitd_slowest_world_load{rank=\"%zu\"} %.4g\n", i + 1, stats->slowest[i].load);
     write_counter(text, "recordings_stopped_total", counters->recordings_stopped,
                   "Recordings that stopped before their worlds ended.");
-    write_counter(text, "shots_total", census->play.shots, "Shots that players fired.");
-    write_counter(text, "clamped_shots_total", census->play.clamps, "Shots that asked to rewind more than they may.");
-    write_counter(text, "corrections_total", census->play.corrections, "Moves that failed, for speed or a wall.");
+    write_counter(text, "shots_total", stats->play.shots, "Shots that players fired.");
+    write_counter(text, "clamped_shots_total", stats->play.clamps, "Shots that asked to rewind more than they may.");
+    write_counter(text, "corrections_total", stats->play.corrections, "Moves that failed, for speed or a wall.");
 }
 
 // Counting takes time for each, and anybody may be asking, so a count serves for a second.
@@ -133,12 +133,12 @@ static void write_credentials(hit_buffer *text, const hit_credentials *credentia
 
 const hit_buffer *hit_metrics_write(hit_metrics *metrics) {
     hit_buffer *text = &metrics->text;
-    hit_census census = hit_server_census(metrics->loop->server);
+    hit_stats stats = hit_server_stats(metrics->loop->server);
     hit_buffer_clear(text);
-    write_traffic(text, &metrics->loop->links, census.counters);
-    write_worlds(text, &census);
-    write_process(metrics, census.counters->started_at);
-    write_gauge(text, "draining", census.is_draining, "1 once it takes no new worlds.");
+    write_traffic(text, &metrics->loop->links, stats.counters);
+    write_worlds(text, &stats);
+    write_process(metrics, stats.counters->started_at);
+    write_gauge(text, "draining", stats.is_draining, "1 once it takes no new worlds.");
     write_credentials(text, metrics->credentials);
     return text;
 }

@@ -55,10 +55,10 @@ static bool start_thread(hit_record_writer *self) {
     return false;
 }
 
-hit_record_writer *hit_record_writer_start(uv_loop_t *loop, const hit_settings *settings, const hit_server_host *host,
-                                           hit_error *error) {
+hit_record_writer *hit_record_writer_start(uv_loop_t *loop, const hit_settings *settings,
+                                           const hit_server_callbacks *callbacks, hit_error *error) {
     hit_recordings recordings;
-    if (!hit_recordings_start(&recordings, settings, host, error)) return NULL;
+    if (!hit_recordings_start(&recordings, settings, callbacks, error)) return NULL;
     hit_record_writer *self = malloc(sizeof *self);
     if (self) *self = (hit_record_writer){recordings};
     if (!self || !start_thread(self)) {
@@ -73,7 +73,7 @@ hit_record_writer *hit_record_writer_start(uv_loop_t *loop, const hit_settings *
     return self;
 }
 
-hit_tape *hit_record_writer_open(hit_record_writer *self, const char *world) {
+hit_record_queue *hit_record_writer_open(hit_record_writer *self, const char *world) {
     return hit_recordings_open(&self->recordings, world);
 }
 

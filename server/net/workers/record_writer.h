@@ -7,11 +7,11 @@
 
 typedef struct hit_record_writer hit_record_writer;
 
-hit_record_writer *hit_record_writer_start(uv_loop_t *loop, const hit_settings *settings, const hit_server_host *host,
-                                           hit_error *error);
+hit_record_writer *hit_record_writer_start(uv_loop_t *loop, const hit_settings *settings,
+                                           const hit_server_callbacks *callbacks, hit_error *error);
 
 // NULL for want of memory.
-hit_tape *hit_record_writer_open(hit_record_writer *self, const char *world);
+hit_record_queue *hit_record_writer_open(hit_record_writer *self, const char *world);
 
 // Before the loop's last run. `self` may be NULL, here and below.
 void hit_record_writer_stop(hit_record_writer *self);

@@ -9,36 +9,37 @@ enum {
 };
 
 // Some neighbouring items, and their bounds.
-typedef struct bunch {
+typedef struct node {
     hit_quad low, high;
     hit_item *items;
     size_t count;
-} bunch;
+} node;
 
-static bunch empty_bunch(hit_item *items) { return (bunch){q_splat(INFINITY), q_splat(-INFINITY), items}; }
+static node empty_node(hit_item *items) { return (node){q_splat(INFINITY), q_splat(-INFINITY), items}; }
 
-static void widen(bunch *whole, hit_quad low, hit_quad high, size_t count) {
+static void widen(node *whole, hit_quad low, hit_quad high, size_t count) {
     whole->low = q_min(whole->low, low);
     whole->high = q_max(whole->high, high);
     whole->count += count;
 }
 
-static bunch bunch_of(hit_item *items, size_t count) {
-    bunch all = empty_bunch(items);
+static node node_of(hit_item *items, size_t count) {
+    node all = empty_node(items);
     for (size_t n = 0; n < count; n++) widen(&all, items[n].low, items[n].high, 1);
     return all;
 }
 
-// A ray meets a box as often as its surface is large. Most rays of a game are nearly level, so its top counts for less.
-static float exposure(const bunch *box) {
+// A ray meets a box as often as its surface is large. Most rays of a game are nearly horizontal, so its top counts for
+// less.
+static float surface_area(const node *box) {
     hit_quad size = box->high - box->low;
     return size[1] * (size[0] + size[2]) + 0.2F * size[0] * size[2];
 }
 
 // Mostly by the blocks that it fills, so that few lanes are left empty.
-static float cost_of(const bunch *part) {
+static float cost_of(const node *part) {
     size_t blocks = (part->count + HIT_BLOCK - 1) / HIT_BLOCK;
-    return exposure(part) * ((float)blocks + 0.1F * (float)part->count);
+    return surface_area(part) * ((float)blocks + 0.1F * (float)part->count);
 }
 
 // Which of the slices of some bounds an item's middle lies in, on each axis.
@@ -46,7 +47,7 @@ typedef struct slicer {
     hit_quad offset, scale;
 } slicer;
 
-static slicer slicer_for(const bunch *whole) {
+static slicer slicer_for(const node *whole) {
     hit_quad low = q_splat(INFINITY), high = -low;
     for (const hit_item *item = whole->items; item < whole->items + whole->count; item++) {
         low = q_min(low, item->low + item->high);
@@ -63,26 +64,26 @@ typedef struct cut {
     slicer by;
     int axis, slice; // the slices before this one go to one side
     float cost;      // infinity if no cut parts the items
-    bunch sides[2];
+    node sides[2];
 } cut;
 
-static cut cheapest_cut(const bunch *whole) {
+static cut cheapest_cut(const node *whole) {
     cut best = {slicer_for(whole), .cost = INFINITY};
-    bunch bins[3][BINS], after[BINS];
+    node bins[3][BINS], after[BINS];
     for (int axis = 0; axis < 3; axis++)
-        for (int slice = 0; slice < BINS; slice++) bins[axis][slice] = empty_bunch(NULL);
+        for (int slice = 0; slice < BINS; slice++) bins[axis][slice] = empty_node(NULL);
     for (const hit_item *item = whole->items; item < whole->items + whole->count; item++) {
         hit_int_quad slices = slices_of(best.by, item);
         for (int axis = 0; axis < 3; axis++) widen(&bins[axis][slices[axis]], item->low, item->high, 1);
     }
     for (int axis = 0; axis < 3; axis++) {
-        const bunch *bin = bins[axis];
-        bunch sum = empty_bunch(NULL);
+        const node *bin = bins[axis];
+        node sum = empty_node(NULL);
         for (int slice = BINS - 1; slice > 0; slice--) {
             widen(&sum, bin[slice].low, bin[slice].high, bin[slice].count);
             after[slice] = sum;
         }
-        sum = empty_bunch(NULL);
+        sum = empty_node(NULL);
         for (int slice = 1; slice < BINS && after[slice].count > 0; slice++) {
             widen(&sum, bin[slice - 1].low, bin[slice - 1].high, bin[slice - 1].count);
             float cost = cost_of(&sum) + cost_of(&after[slice]);
@@ -92,7 +93,7 @@ static cut cheapest_cut(const bunch *whole) {
     return best;
 }
 
-static void make_cut(const bunch *whole, const cut *where, bunch *first, bunch *second) {
+static void make_cut(const node *whole, const cut *where, node *first, node *second) {
     hit_item *items = whole->items;
     size_t kept = 0;
     for (size_t n = 0; n < whole->count; n++) {
@@ -107,28 +108,28 @@ static void make_cut(const bunch *whole, const cut *where, bunch *first, bunch *
     second->items = items + kept;
 }
 
-static void split(bunch whole, int depth, bunch *first, bunch *second) {
+static void split(node whole, int depth, node *first, node *second) {
     cut best = depth < BALANCED_DEPTH ? cheapest_cut(&whole) : (cut){.cost = INFINITY};
     if (best.cost < INFINITY) {
         make_cut(&whole, &best, first, second);
         return;
     }
     size_t half = (whole.count + HIT_BLOCK) / 2 / HIT_BLOCK * HIT_BLOCK;
-    *first = bunch_of(whole.items, half);
-    *second = bunch_of(whole.items + half, whole.count - half);
+    *first = node_of(whole.items, half);
+    *second = node_of(whole.items + half, whole.count - half);
 }
 
-static float need_to_split(const bunch *part, int depth) {
+static float need_to_split(const node *part, int depth) {
     if (part->count <= HIT_BLOCK) return 0;
     return depth < BALANCED_DEPTH ? cost_of(part) : (float)part->count;
 }
 
-// Splits bunches until there is one for each lane, or each fits a leaf. Returns how many there are.
-static int divide(bunch parts[HIT_BLOCK], int depth) {
+// Splits nodes until there is one for each lane, or each fits a leaf. Returns how many there are.
+static int divide(node parts[HIT_BLOCK], int depth) {
     int count = 1;
     for (; count < HIT_BLOCK; count++) {
-        bunch *worst = parts;
-        for (bunch *part = parts; part < parts + count; part++)
+        node *worst = parts;
+        for (node *part = parts; part < parts + count; part++)
             if (need_to_split(part, depth) > need_to_split(worst, depth)) worst = part;
         if (worst->count <= HIT_BLOCK) break;
         split(*worst, depth, worst, &parts[count]);
@@ -136,37 +137,37 @@ static int divide(bunch parts[HIT_BLOCK], int depth) {
     return count;
 }
 
-static uint32_t add_leaf(hit_forest *forest, const bunch *part) {
+static uint32_t add_leaf(hit_tree_pool *trees, const node *part) {
     hit_leaf leaf;
     for (size_t lane = 0; lane < HIT_BLOCK; lane++)
         leaf.ids[lane] = lane < part->count ? part->items[lane].id : HIT_NO_FACE;
-    uint32_t index = (uint32_t)(forest->leaves.size / sizeof leaf);
-    hit_buffer_append(&forest->leaves, &leaf, sizeof leaf);
+    uint32_t index = (uint32_t)(trees->leaves.size / sizeof leaf);
+    hit_buffer_append(&trees->leaves, &leaf, sizeof leaf);
     return index | HIT_LEAF;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): divide() bounds the depth
-static void grow(hit_forest *forest, uint32_t index, bunch whole, int depth) {
-    bunch parts[HIT_BLOCK] = {whole};
+static void grow(hit_tree_pool *trees, uint32_t index, node whole, int depth) {
+    node parts[HIT_BLOCK] = {whole};
     int count = divide(parts, depth);
     hit_branch branch = {0};
     for (int lane = 0; lane < HIT_BLOCK; lane++) {
-        const bunch *part = &parts[lane];
+        const node *part = &parts[lane];
         for (int axis = 0; axis < 3; axis++) {
             branch.center[axis][lane] = (part->low[axis] + part->high[axis]) / 2;
             branch.half[axis][lane] = lane < count ? (part->high[axis] - part->low[axis]) / 2 : -HIT_NOWHERE;
         }
         if (part->count > HIT_BLOCK) {
-            branch.children[lane] = (uint32_t)(forest->branches.size / sizeof branch);
-            hit_buffer_append(&forest->branches, &branch, sizeof branch);
-            grow(forest, branch.children[lane], *part, depth + 1);
+            branch.children[lane] = (uint32_t)(trees->branches.size / sizeof branch);
+            hit_buffer_append(&trees->branches, &branch, sizeof branch);
+            grow(trees, branch.children[lane], *part, depth + 1);
         } else if (part->count > 0) {
-            branch.children[lane] = add_leaf(forest, part);
+            branch.children[lane] = add_leaf(trees, part);
         }
     }
-    if (!forest->branches.failed) memcpy(forest->branches.bytes + index * sizeof branch, &branch, sizeof branch);
+    if (!trees->branches.failed) memcpy(trees->branches.bytes + index * sizeof branch, &branch, sizeof branch);
 }
 
-void hit_forest_plant(hit_forest *forest, uint32_t root, hit_item *items, size_t count) {
-    grow(forest, root, bunch_of(items, count), 0);
+void hit_tree_build(hit_tree_pool *trees, uint32_t root, hit_item *items, size_t count) {
+    grow(trees, root, node_of(items, count), 0);
 }

@@ -14,10 +14,10 @@ typedef struct hit_leaf {
 #define HIT_NO_FACE UINT32_MAX
 
 // The trees of all a grid's cells. A want of memory is left for the buffers to remember.
-typedef struct hit_forest {
+typedef struct hit_tree_pool {
     hit_buffer branches; // of hit_branch
     hit_buffer leaves;   // of hit_leaf
-} hit_forest;
+} hit_tree_pool;
 
-// Makes the branch `root`, which the forest already has room for, into a tree of the items. It reorders them.
-void hit_forest_plant(hit_forest *forest, uint32_t root, hit_item *items, size_t count);
+// Makes the branch `root`, which the pool already has room for, into a tree of the items. It reorders them.
+void hit_tree_build(hit_tree_pool *trees, uint32_t root, hit_item *items, size_t count);

@@ -22,7 +22,7 @@ enum {
 #define CELL_PER_EDGE 6
 #define FILLED_SHARE 0.7 // of the lanes, that usually hold a triangle
 
-// Most rays of a game are nearly level, so low cells keep them clear of floors and ceilings for few more steps.
+// Most rays of a game are nearly horizontal, so low cells keep them clear of floors and ceilings for few more steps.
 #define CELL_SHAPE ((hit_quad){1, 0.3F, 1, 1})
 
 static size_t most_lanes_for(size_t triangles) { return LANES_PER_TRIANGLE * triangles + SPARE_LANES; }
@@ -148,11 +148,11 @@ static hit_item bounds_of_cell(const hit_grid *grid, size_t cell) {
 }
 
 // Gives each cell that holds something a tree, and leaves in `starts` their roots.
-static bool plant(hit_grid *grid, const hit_item *items, const uint32_t *sorted, hit_forest *forest) {
+static bool plant(hit_grid *grid, const hit_item *items, const uint32_t *sorted, hit_tree_pool *trees) {
     uint32_t *starts = grid->starts, most = 0;
     for (size_t cell = 0, begin = 0; cell < grid->cell_count; begin = starts[cell++]) {
         if (starts[cell] - begin > most) most = (uint32_t)(starts[cell] - begin);
-        if (starts[cell] > begin) hit_buffer_append(&forest->branches, &(hit_branch){0}, sizeof(hit_branch));
+        if (starts[cell] > begin) hit_buffer_append(&trees->branches, &(hit_branch){0}, sizeof(hit_branch));
     }
     hit_item *pieces = malloc((most + 1) * sizeof *pieces);
     if (!pieces) return false;
@@ -166,11 +166,11 @@ static bool plant(hit_grid *grid, const hit_item *items, const uint32_t *sorted,
             hit_item item = placed(grid, &items[sorted[begin++]]);
             pieces[n] = (hit_item){q_max(item.low, room.low), q_min(item.high, room.high), item.id};
         }
-        hit_forest_plant(forest, root++, pieces, count);
+        hit_tree_build(trees, root++, pieces, count);
     }
     starts[grid->cell_count] = root;
     free(pieces);
-    return !forest->branches.failed && !forest->leaves.failed;
+    return !trees->branches.failed && !trees->leaves.failed;
 }
 
 static uint32_t tag_for(uint32_t face, float size) {
@@ -198,15 +198,15 @@ static void put(hit_grid *grid, const hit_faces *faces, uint32_t id, hit_triangl
         for (int i = 0; i < 3; i++) block->corners[i][axis][lane] = corners[i][axis];
 }
 
-static bool pack(hit_grid *grid, const hit_forest *forest, const hit_faces *faces) {
-    const hit_leaf *leaves = (const hit_leaf *)forest->leaves.bytes;
-    size_t count = forest->leaves.size / sizeof *leaves;
-    if (!hit_grid_reserve_blocks(grid, count * sizeof(hit_triangle_block) + forest->branches.size)) return false;
+static bool pack(hit_grid *grid, const hit_tree_pool *trees, const hit_faces *faces) {
+    const hit_leaf *leaves = (const hit_leaf *)trees->leaves.bytes;
+    size_t count = trees->leaves.size / sizeof *leaves;
+    if (!hit_grid_reserve_blocks(grid, count * sizeof(hit_triangle_block) + trees->branches.size)) return false;
     grid->holds_corners = true;
     for (size_t n = 0; n < count; n++)
         for (int lane = 0; lane < HIT_BLOCK; lane++) put(grid, faces, leaves[n].ids[lane], &grid->triangles[n], lane);
     // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a grid has a triangle, and so a branch
-    grid->branches = memcpy(grid->triangles + count, forest->branches.bytes, forest->branches.size);
+    grid->branches = memcpy(grid->triangles + count, trees->branches.bytes, trees->branches.size);
     return true;
 }
 
@@ -220,12 +220,12 @@ static bool fill(hit_grid *grid, const hit_item *items, size_t count, const void
     } while (divided && !list_all(&list, items, count, faces));
     uint32_t *sorted = divided ? sort_by_cell(&list, count) : NULL;
     hit_buffer_free(&list.cells);
-    hit_forest forest = {0};
-    bool planted = sorted && plant(grid, items, sorted, &forest);
+    hit_tree_pool trees = {0};
+    bool planted = sorted && plant(grid, items, sorted, &trees);
     free(sorted);
-    bool packed = planted && pack(grid, &forest, faces);
-    hit_buffer_free(&forest.branches);
-    hit_buffer_free(&forest.leaves);
+    bool packed = planted && pack(grid, &trees, faces);
+    hit_buffer_free(&trees.branches);
+    hit_buffer_free(&trees.leaves);
     return packed;
 }
 

@@ -6,8 +6,8 @@
 
 enum { WIDEST_LANES = 8 };
 
-void hit_look_start(hit_look *look, const hit_scene *scene, const hit_filter *filter, hit_vec3 origin,
-                    const hit_occluder_memory *memory) {
+void hit_occlusion_start(hit_occlusion_query *look, const hit_scene *scene, const hit_filter *filter, hit_vec3 origin,
+                         const hit_occluder_memory *memory) {
     look->scene = scene;
     look->filter = filter;
     look->origin = origin;
@@ -21,7 +21,7 @@ void hit_look_start(hit_look *look, const hit_scene *scene, const hit_filter *fi
     look->count = count;
 }
 
-void hit_look_remember(const hit_look *look, hit_occluder_memory *memory) {
+void hit_occlusion_remember(const hit_occlusion_query *look, hit_occluder_memory *memory) {
     int closed[HIT_REMEMBERED_OCCLUDERS] = {0};
     *memory = (hit_occluder_memory){0};
     for (size_t i = 0; i < look->count; i++) {
@@ -48,7 +48,7 @@ static int open_lines(hit_bundle *bundle) {
     return (int)(bundle->near_count * bundle->far_count);
 }
 
-bool hit_bundle_has_cover(hit_bundle *bundle, const hit_look *look) {
+bool hit_bundle_has_cover(hit_bundle *bundle, const hit_occlusion_query *look) {
     for (size_t i = 0; i < look->count; i++) {
         int count = open_lines(bundle);
         if (look->scene->simd->cast_shadow(bundle, &look->occluders[i]) == count) return true;
@@ -56,7 +56,7 @@ bool hit_bundle_has_cover(hit_bundle *bundle, const hit_look *look) {
     return false;
 }
 
-void hit_bundle_open(hit_bundle *bundle, hit_look *look) {
+void hit_bundle_open(hit_bundle *bundle, hit_occlusion_query *look) {
     int left = open_lines(bundle);
     for (size_t i = 0; i < look->count && left > 0; i++) {
         int closed = look->scene->simd->cast_shadow(bundle, &look->occluders[i]);
@@ -65,16 +65,16 @@ void hit_bundle_open(hit_bundle *bundle, hit_look *look) {
     }
 }
 
-static bool is_blocked(hit_look *look, hit_vec3 from, hit_vec3 to, hit_blocker *blocker) {
+static bool is_blocked(hit_occlusion_query *look, hit_vec3 from, hit_vec3 to, hit_blocker *blocker) {
     look->rays++;
     return hit_find_blocker(look->scene, from, to, look->filter, look->origin, blocker);
 }
 
-bool hit_look_is_clear(hit_look *look, hit_vec3 from, hit_vec3 to) {
+bool hit_occlusion_is_clear(hit_occlusion_query *look, hit_vec3 from, hit_vec3 to) {
     return !is_blocked(look, from, to, &(hit_blocker){0});
 }
 
-bool hit_bundle_take(hit_bundle *bundle, hit_look *look, size_t *near, size_t *far) {
+bool hit_bundle_take(hit_bundle *bundle, hit_occlusion_query *look, size_t *near, size_t *far) {
     for (*near = 0; *near < bundle->near_count; ++*near) {
         for (uint64_t *open = &bundle->open[*near]; *open;) {
             *far = (size_t)__builtin_ctzll(*open);

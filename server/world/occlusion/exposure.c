@@ -19,7 +19,7 @@ static double entry_into(const hit_scene *scene, const hit_shape *solid, hit_lin
 }
 
 // Whether one occluder hides all of the bounds.
-static bool is_covered(hit_look *look, hit_bundle *bundle, hit_vec3 center, hit_vec3 half) {
+static bool is_covered(hit_occlusion_query *look, hit_bundle *bundle, hit_vec3 center, hit_vec3 half) {
     bundle->far_count = HIT_BOX_CORNERS;
     for (size_t i = 0; i < HIT_BOX_CORNERS; i++) {
         hit_vec3 corner = hit_vec(i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z);
@@ -28,11 +28,11 @@ static bool is_covered(hit_look *look, hit_bundle *bundle, hit_vec3 center, hit_
     return hit_bundle_has_cover(bundle, look);
 }
 
-// Fills the bundle with points of the solid that face the vantage, nearest first, if they are nearer than `best`.
+// Fills the bundle with points of the solid that face the viewpoint, nearest first, if they are nearer than `best`.
 static void sample(const hit_blast *blast, const hit_shape *solid, double best, hit_bundle *bundle) {
     hit_bounds bounds = hit_shape_bounds(solid);
     hit_vec3 middle = hit_lerp(bounds.low, bounds.high, 0.5), half = hit_sub(bounds.high, middle);
-    hit_vec3 ahead = hit_unit_or(hit_sub(middle, blast->vantage), hit_vec(0, 0, 1));
+    hit_vec3 ahead = hit_unit_or(hit_sub(middle, blast->viewpoint), hit_vec(0, 0, 1));
     hit_vec3 right = hit_unit_or(hit_vec(ahead.z, 0, -ahead.x), hit_vec(1, 0, 0)), up = hit_cross(ahead, right);
     double distances[POINTS];
     size_t count = 0;
@@ -40,7 +40,7 @@ static void sample(const hit_blast *blast, const hit_shape *solid, double best, 
         int row = i / COLUMNS, column = i % COLUMNS;
         hit_vec3 point = hit_along(middle, right, hit_dot(hit_abs(right), half) * (2.0 * column / (COLUMNS - 1) - 1));
         point = hit_along(point, up, hit_dot(hit_abs(up), half) * (2.0 * row / (ROWS - 1) - 1));
-        hit_line line = hit_line_towards(blast->vantage, point);
+        hit_line line = hit_line_towards(blast->viewpoint, point);
         double entry = entry_into(blast->scene, solid, line);
         point = entry < INFINITY ? hit_along(line.origin, line.direction, entry) : onto(blast->scene, solid, point);
         double distance = hit_distance(point, blast->center);
@@ -51,13 +51,13 @@ static void sample(const hit_blast *blast, const hit_shape *solid, double best, 
             hit_bundle_set_far(bundle, place, q_of(hit_bundle_far(bundle, place - 1)));
         }
         distances[place] = distance;
-        hit_bundle_set_far(bundle, place, q_of(hit_sub(point, blast->vantage)));
+        hit_bundle_set_far(bundle, place, q_of(hit_sub(point, blast->viewpoint)));
     }
     bundle->far_count = count;
 }
 
 // For a solid whose nearest point is `hidden`.
-static double search(const hit_blast *blast, hit_look *look, hit_bundle *bundle, const hit_shape *solid,
+static double search(const hit_blast *blast, hit_occlusion_query *look, hit_bundle *bundle, const hit_shape *solid,
                      hit_vec3 hidden, double best) {
     sample(blast, solid, best, bundle);
     hit_bundle_open(bundle, look);
@@ -66,7 +66,7 @@ static double search(const hit_blast *blast, hit_look *look, hit_bundle *bundle,
     hit_vec3 seen = hit_add(look->origin, hit_bundle_far(bundle, index));
     for (int i = 0; i < HALVINGS; i++) {
         hit_vec3 middle = onto(blast->scene, solid, hit_lerp(hidden, seen, 0.5));
-        *(hit_look_is_clear(look, blast->vantage, middle) ? &seen : &hidden) = middle;
+        *(hit_occlusion_is_clear(look, blast->viewpoint, middle) ? &seen : &hidden) = middle;
     }
     return hit_min(hit_distance(seen, blast->center), best);
 }
@@ -80,8 +80,8 @@ double hit_exposed_distance(const hit_blast *blast, const hit_entity *entity) {
             hit_max(hit_hitbox_nearest(blast->scene->simd, &solids[i].shape, blast->center, INFINITY).distance, 0);
     hit_filter cover = blast->cover;
     cover.ignored_ids[1] = entity->body->id;
-    hit_look look;
-    hit_look_start(&look, blast->scene, &cover, blast->vantage, &(hit_occluder_memory){0});
+    hit_occlusion_query look;
+    hit_occlusion_start(&look, blast->scene, &cover, blast->viewpoint, &(hit_occluder_memory){0});
     hit_bundle bundle;
     bundle.near_count = 1;
     bundle.near[0] = q_splat(0);

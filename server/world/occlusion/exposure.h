@@ -6,8 +6,8 @@
 typedef struct hit_blast {
     const hit_scene *scene;
     hit_filter cover;
-    hit_vec3 center;  // from which distances are measured
-    hit_vec3 vantage; // from which a part must be in sight
+    hit_vec3 center;    // from which distances are measured
+    hit_vec3 viewpoint; // from which a part must be in sight
     double radius;
 } hit_blast;
 

@@ -38,17 +38,17 @@ hit_figure hit_figure_of(const hit_entity *entity) {
 }
 
 // The lattice's corners are far from the figure, so a line through it must also come near a hitbox.
-static bool leads_to_figure(hit_look *look, hit_vec3 eye, hit_vec3 point, const hit_entity *entity) {
+static bool leads_to_figure(hit_occlusion_query *look, hit_vec3 eye, hit_vec3 point, const hit_entity *entity) {
     hit_line line = hit_line_towards(eye, point);
     hit_cast cast = {hit_line_to_local(&entity->pose, &line), INFINITY, 2 * HALF_GAP};
     hit_touch touch;
     if (hit_entity_cast(entity, HIT_ALL_LAYERS, &cast, &touch) < 0) return false;
     hit_vec3 near = hit_along(eye, line.direction, touch.distance);
-    return hit_look_is_clear(look, eye, near) &&
-           hit_look_is_clear(look, near, hit_to_world(&entity->pose, hit_touch_point(&cast, &touch)));
+    return hit_occlusion_is_clear(look, eye, near) &&
+           hit_occlusion_is_clear(look, near, hit_to_world(&entity->pose, hit_touch_point(&cast, &touch)));
 }
 
-static bool sees_through(hit_look *look, hit_bundle *bundle, hit_vec3 eye, const hit_entity *entity) {
+static bool sees_through(hit_occlusion_query *look, hit_bundle *bundle, hit_vec3 eye, const hit_entity *entity) {
     hit_bundle_open(bundle, look);
     for (size_t from, to; hit_bundle_take(bundle, look, &from, &to);)
         if (leads_to_figure(look, eye, hit_add(look->origin, hit_bundle_far(bundle, to)), entity)) return true;
@@ -65,7 +65,7 @@ typedef struct window {
 static int points_across(double half) { return (int)hit_min(ceil(2 * half / SPACING) + 1, MOST_POINTS_ACROSS); }
 
 // False if the eye is too near for one.
-static bool find_window(const hit_look *look, hit_vec3 eye, const hit_figure *figure, window *found) {
+static bool find_window(const hit_occlusion_query *look, hit_vec3 eye, const hit_figure *figure, window *found) {
     hit_vec3 way = hit_sub(figure->center, eye), ahead = hit_unit_or(way, hit_vec(0, 0, 1));
     hit_vec3 right = hit_unit_or(hit_vec(ahead.z, 0, -ahead.x), hit_vec(1, 0, 0)), up = hit_cross(ahead, right);
     double distance = hit_length(way) - hit_dot(hit_abs(ahead), figure->half) - 2 * HALF_GAP;
@@ -77,7 +77,7 @@ static bool find_window(const hit_look *look, hit_vec3 eye, const hit_figure *fi
 }
 
 // A convex occluder that covers the corners covers all between them.
-static bool is_covered_whole(hit_look *look, hit_bundle *bundle, const window *view) {
+static bool is_covered_whole(hit_occlusion_query *look, hit_bundle *bundle, const window *view) {
     for (int i = 0; i < 4; i++)
         hit_bundle_set_far(bundle, i,
                            view->middle + (i & 1 ? view->right : -view->right) + (i & 2 ? view->up : -view->up));
@@ -85,7 +85,7 @@ static bool is_covered_whole(hit_look *look, hit_bundle *bundle, const window *v
     return hit_bundle_has_cover(bundle, look);
 }
 
-static bool sees_through_window(hit_look *look, hit_bundle *bundle, hit_vec3 eye, const hit_entity *entity,
+static bool sees_through_window(hit_occlusion_query *look, hit_bundle *bundle, hit_vec3 eye, const hit_entity *entity,
                                 const window *view) {
     bundle->far_count = 0;
     for (int row = 0; row < view->rows; row++) {
@@ -99,7 +99,7 @@ static bool sees_through_window(hit_look *look, hit_bundle *bundle, hit_vec3 eye
     return sees_through(look, bundle, eye, entity);
 }
 
-bool hit_figure_shows(hit_look *look, hit_vec3 eye, const hit_figure *figure) {
+bool hit_figure_shows(hit_occlusion_query *look, hit_vec3 eye, const hit_figure *figure) {
     _Static_assert((int)HIT_MAX_HITBOXES <= (int)HIT_MOST_ENDS, "one bundle has every centre");
     const hit_entity *entity = &figure->entity;
     hit_bundle bundle;

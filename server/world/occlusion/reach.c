@@ -39,7 +39,8 @@ static double advance(const hit_scene *scene, hit_vec3 *point, hit_vec3 way, hit
 }
 
 static hit_vec3 within(const hit_reach_def *def, hit_vec3 offset) {
-    double level = hit_length(hit_horizontal(offset)), share = level > def->level ? def->level / level : 1;
+    double horizontal = hit_length(hit_horizontal(offset)),
+           share = horizontal > def->horizontal ? def->horizontal / horizontal : 1;
     return hit_vec(offset.x * share, hit_min(offset.y, def->rise), offset.z * share);
 }
 
@@ -50,7 +51,7 @@ void hit_reach_find(hit_reach *reach, const hit_scene *scene, hit_reach_def def)
     uint64_t bits = hit_hash((const char *)&def.origin, sizeof def.origin);
     hit_vec3 heading = hit_unit_or(hit_vec((int16_t)(bits >> 16), 0, (int16_t)(bits >> 32)), hit_vec(1, 0, 0));
     for (size_t i = 0; i < def.directions; i++) {
-        // Most lines of sight are nearly level, and few pass straight overhead.
+        // Most lines of sight are nearly horizontal, and few pass straight overhead.
         double up = (2 * (double)i + 1) / (double)def.directions - 1;
         up *= (1 + fabs(up)) / 2;
         heading = hit_along(hit_scale(heading, TURN_COSINE), hit_left_of(heading), TURN_SINE);
@@ -73,7 +74,7 @@ static bool has_room(const hit_scene *scene, hit_vec3 from, hit_vec3 way) {
 }
 
 // A ray goes through a keyhole, and a player does not. Few ways are ever seen from, so only those are swept.
-static bool is_passable(hit_look *look, hit_reach *reach, size_t way) {
+static bool is_passable(hit_occlusion_query *look, hit_reach *reach, size_t way) {
     if (way == reach->def.directions) return true;
     uint64_t bit = UINT64_C(1) << way;
     if (!(reach->tried & bit)) {
@@ -91,7 +92,7 @@ static bool is_passable(hit_look *look, hit_reach *reach, size_t way) {
 static size_t gather(const hit_reach *reach, hit_vec3 look_origin, hit_vec3 other, hit_quad *points, uint8_t *ways) {
     hit_quad origin = q_of(hit_sub(reach->def.origin, look_origin));
     hit_quad towards = q_of(hit_unit_or(hit_sub(other, reach->def.origin), hit_splat(0)));
-    float back = BACKWARD * (float)reach->def.level;
+    float back = BACKWARD * (float)reach->def.horizontal;
     points[0] = origin;
     ways[0] = (uint8_t)reach->def.directions;
     size_t count = 1;
@@ -104,7 +105,7 @@ static size_t gather(const hit_reach *reach, hit_vec3 look_origin, hit_vec3 othe
     return count;
 }
 
-bool hit_reaches_see(hit_look *look, hit_reach *near, hit_reach *far) {
+bool hit_reaches_see(hit_occlusion_query *look, hit_reach *near, hit_reach *far) {
     hit_bundle bundle;
     hit_quad far_points[HIT_MOST_ENDS];
     uint8_t near_ways[HIT_MOST_ENDS], far_ways[HIT_MOST_ENDS];

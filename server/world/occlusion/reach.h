@@ -8,9 +8,9 @@ enum { HIT_MOST_DIRECTIONS = HIT_MOST_ENDS - 1 };
 
 typedef struct hit_reach_def {
     hit_vec3 origin;
-    double travel;      // metres along any one way
-    double level, rise; // the most of that on the level, and upward
-    size_t directions;  // how many ways are tried
+    double travel;           // metres along any one way
+    double horizontal, rise; // the most of that sideways, and upward
+    size_t directions;       // how many ways are tried
 } hit_reach_def;
 
 // Each way goes straight, and then along whatever of layer 8 stops it.
@@ -24,4 +24,4 @@ typedef struct hit_reach {
 void hit_reach_find(hit_reach *reach, const hit_scene *scene, hit_reach_def def);
 
 // Whether a line of sight joins a place of the one to a place of the other.
-bool hit_reaches_see(hit_look *look, hit_reach *near, hit_reach *far);
+bool hit_reaches_see(hit_occlusion_query *look, hit_reach *near, hit_reach *far);

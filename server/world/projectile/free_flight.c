@@ -45,7 +45,7 @@ static bool may_strike(const void *context, const hit_body *body) {
     bool is_named = body->id == part->shooter;
     for (size_t i = 0; i < part->ignored_count; i++) is_named |= part->ignored[i] == body->id;
     return !(is_named && body->serial <= part->last_serial) &&
-           !(part->sparing.spares && part->sparing.spares(&part->sparing, body));
+           !(part->pass_filter.passes && part->pass_filter.passes(&part->pass_filter, body));
 }
 
 static hit_filter filter_of(const strike_rule *rule) {
@@ -177,7 +177,7 @@ HIT_SELDOM void hit_free_flight_start(hit_projectiles *projectiles, int32_t slot
     part->last_serial = world->last_serial;
     part->ignored = ignored;
     part->ignored_count = def->ignore_count;
-    part->sparing = def->sparing;
+    part->pass_filter = def->pass_filter;
     part->follower = HIT_NO_SLOT;
     part->is_chain = def->ballistic != NULL;
     for (size_t i = 0; i < def->ignore_count; i++) ignored[i] = def->ignore[i];
@@ -248,7 +248,7 @@ static bool fly_alike(const hit_free_part *a, const hit_free_part *b) {
            hit_same_point(p->path.bulge, q->path.bulge) && p->radius == q->radius && p->sliding == q->sliding &&
            p->continues == q->continues && a->departure == b->departure && a->ticks == b->ticks && a->mask == b->mask &&
            a->shooter == b->shooter && a->last_serial == b->last_serial && a->ignored_count + b->ignored_count == 0 &&
-           a->sparing.spares == b->sparing.spares && a->sparing.team == b->sparing.team;
+           a->pass_filter.passes == b->pass_filter.passes && a->pass_filter.team == b->pass_filter.team;
 }
 
 static void follow(hit_free_part *parts, int32_t leader, int32_t slot) {

@@ -12,11 +12,11 @@
 enum { HIT_MAX_PROJECTILES = 1 << 18, HIT_MAX_PROJECTILE_IGNORES = 256 };
 
 // Says which bodies a projectile passes through, for reasons that the engine does not know.
-typedef struct hit_sparing {
-    bool (*spares)(const struct hit_sparing *sparing, const hit_body *body); // or NULL
+typedef struct hit_pass_filter {
+    bool (*passes)(const struct hit_pass_filter *pass_filter, const hit_body *body); // or NULL
     const void *context;
     int64_t team;
-} hit_sparing;
+} hit_pass_filter;
 
 typedef struct hit_launch_def {
     hit_path path;          // `to` is unused with a target
@@ -29,7 +29,7 @@ typedef struct hit_launch_def {
     int32_t shooter;                // an id, or 0; never hit
     hit_moment at;                  // the present means the latest tick
     const hit_ballistic *ballistic; // or NULL; it stands for the path and the duration
-    hit_sparing sparing;
+    hit_pass_filter pass_filter;
 } hit_launch_def;
 
 typedef struct hit_flight {

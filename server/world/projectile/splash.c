@@ -4,7 +4,7 @@
 #include "world/occlusion/exposure.h"
 
 // Metres out from the surface that was struck: the blast's centre, and the place from which it must see a body.
-static const double CLEARANCE = 0.01, VANTAGE = 0.25;
+static const double CLEARANCE = 0.01, VIEWPOINT = 0.25;
 
 // With more bodies than this, rays among them cost more than an index of the cover alone.
 enum { LARGEST_CROWD = 64 };
@@ -23,10 +23,10 @@ static hit_blast blast_of(const hit_scene *scene, const hit_ending *ending, doub
     hit_blast blast = {scene, {HIT_LAYER_SHOTS}, ending->point, ending->point, radius};
     if (!ending->struck) return blast;
     blast.center = hit_along(ending->contact.point, ending->contact.normal, CLEARANCE);
-    hit_ray out = {blast.center, ending->contact.normal, VANTAGE};
+    hit_ray out = {blast.center, ending->contact.normal, VIEWPOINT};
     hit_contact stop;
-    double free = hit_raycast(scene, &out, &blast.cover, &stop) ? stop.distance : VANTAGE;
-    blast.vantage = hit_along(out.origin, out.direction, hit_max(free - CLEARANCE, 0));
+    double free = hit_raycast(scene, &out, &blast.cover, &stop) ? stop.distance : VIEWPOINT;
+    blast.viewpoint = hit_along(out.origin, out.direction, hit_max(free - CLEARANCE, 0));
     return blast;
 }
 

@@ -24,7 +24,7 @@ typedef struct hit_free_part {
     int32_t *ignored;
     size_t ignored_count;
     int32_t follower, last_follower; // within a step: the slots of flights like it that wait behind it, or HIT_NO_SLOT
-    hit_sparing sparing;
+    hit_pass_filter pass_filter;
     bool is_chain, meets_level, meets_entity;
     hit_impact level_impact, entity_impact;
 } hit_free_part;

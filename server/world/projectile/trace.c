@@ -27,9 +27,9 @@ static void check_sliding(hit_tracer *tracer) {
         swept->radius > 0 && hit_ball_rests(&tracer->scene, swept->path.from, swept->radius, &tracer->filter);
 }
 
-static bool is_not_spared(const void *context, const hit_body *body) {
-    const hit_sparing *sparing = context;
-    return !sparing->spares || !sparing->spares(sparing, body);
+static bool is_not_passed(const void *context, const hit_body *body) {
+    const hit_pass_filter *pass_filter = context;
+    return !pass_filter->passes || !pass_filter->passes(pass_filter, body);
 }
 
 bool hit_tracer_launch(hit_world *world, const hit_launch_def *def, hit_tracer *tracer, hit_error *error) {
@@ -44,7 +44,7 @@ bool hit_tracer_launch(hit_world *world, const hit_launch_def *def, hit_tracer *
     }
     tracer->scene = hit_world_scene(world, def->at);
     tracer->filter =
-        (hit_filter){def->mask, def->ignore, def->ignore_count, {def->shooter}, is_not_spared, &def->sparing};
+        (hit_filter){def->mask, def->ignore, def->ignore_count, {def->shooter}, is_not_passed, &def->pass_filter};
     tracer->is_chain = def->ballistic != NULL;
     if (def->ballistic) {
         tracer->chain = hit_chain_start(def->ballistic);

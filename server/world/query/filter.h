@@ -39,9 +39,9 @@ static inline hit_motion hit_filtered_motion(const hit_scene *scene, const hit_f
 
 // Whether some entities are in no cylinder: those at rest, those moved since the present's was built, or all if memory
 // ran out.
-static inline bool hit_scene_has_strays(const hit_scene *scene) {
+static inline bool hit_scene_has_unindexed(const hit_scene *scene) {
     const hit_broadphase *broadphase = scene->broadphase;
     return !broadphase->built || broadphase->moved_count > 0 || (broadphase->resting && broadphase->resting->is_used);
 }
 
-void hit_visit_strays(const hit_scene *scene, uint32_t mask, hit_probe *probe, hit_visit *visit);
+void hit_visit_unindexed(const hit_scene *scene, uint32_t mask, hit_probe *probe, hit_visit *visit);

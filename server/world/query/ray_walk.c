@@ -95,7 +95,7 @@ HIT_FLATTEN HIT_SELDOM static void cast_at_faces(ray_walk *ray) {
 HIT_FLATTEN HIT_SELDOM static void cast_packet_at_faces(const hit_level *level, ray_walk *rays, size_t count) {
     hit_ray_packet packet;
     packet.count = count;
-    for (size_t n = 0; n < count; n++) packet.runners[n].probe = &rays[n].probe;
+    for (size_t n = 0; n < count; n++) packet.rays[n].probe = &rays[n].probe;
     hit_walk_packet(&level->triangle_grid, &packet, try_face);
 }
 
@@ -119,7 +119,7 @@ HIT_INLINE bool finish(ray_walk *ray, hit_contact *contact) {
     const hit_scene *scene = ray->scene;
     if (scene->broadphase->cylinders.count > 0)
         HIT_WIDE(hit_walk_cylinders)(&scene->broadphase->cylinders, &ray->probe, try_slot);
-    if (hit_scene_has_strays(scene)) hit_visit_strays(scene, ray->filter->mask, &ray->probe, try_slot);
+    if (hit_scene_has_unindexed(scene)) hit_visit_unindexed(scene, ray->filter->mask, &ray->probe, try_slot);
     hit_cast cast = cast_of(ray);
     if (ray->found) *contact = hit_candidate_contact(&ray->nearest, &cast);
     return ray->found;

@@ -62,7 +62,7 @@ static bool may_touch(const hit_probe *probe, const hit_state *state) {
     return hit_dot(off, off) <= reach * reach;
 }
 
-HIT_SELDOM void hit_visit_strays(const hit_scene *scene, uint32_t mask, hit_probe *probe, hit_visit *visit) {
+HIT_SELDOM void hit_visit_unindexed(const hit_scene *scene, uint32_t mask, hit_probe *probe, hit_visit *visit) {
     const hit_broadphase *broadphase = scene->broadphase;
     if (!broadphase->built) {
         for (int32_t slot = 0; slot < scene->later->count && probe->reach >= 0; slot++) visit(probe, (uint32_t)slot);
@@ -80,5 +80,5 @@ void hit_search_entities(hit_search *search) {
     const hit_scene *scene = search->scene;
     if (scene->broadphase->cylinders.count > 0)
         scene->simd->walk_cylinders(&scene->broadphase->cylinders, &search->probe, visit_slot);
-    if (hit_scene_has_strays(scene)) hit_visit_strays(scene, search->filter->mask, &search->probe, visit_slot);
+    if (hit_scene_has_unindexed(scene)) hit_visit_unindexed(scene, search->filter->mask, &search->probe, visit_slot);
 }

@@ -18,7 +18,7 @@ typedef struct hit_progress {
 
 struct hit_agent {
     hit_steering_def def;
-    hit_vec3 velocity; // level
+    hit_vec3 velocity; // horizontal
     double rise;       // metres a second, of one that walks
     hit_detour detour;
     hit_progress progress;
@@ -39,7 +39,7 @@ struct hit_agent {
     bool is_piled;    // it overlaps too many others to heed them
     hit_vec3 scatter; // its velocity then, as a share of its top speed
     hit_intent intent;
-    hit_skirting skirting;
+    hit_orbit orbit;
     struct {
         hit_vec3 normal;
         double seconds_left;
@@ -53,13 +53,13 @@ struct hit_agent {
 };
 
 // What an agent is told of the world for one step.
-typedef struct hit_briefing {
+typedef struct hit_agent_input {
     hit_vec3 offset;                  // from the entity's position to its ball
     bool target_lost;                 // it is dead or removed
     hit_vec3 target, target_velocity; // the orders' point, or where their entity is
     const hit_crowd *crowd;
     const hit_crowd_member *self;
-} hit_briefing;
+} hit_agent_input;
 
 // Orders much like the last do not interrupt a detour, so a host may send them at every tick.
 void hit_agent_order(hit_agent *agent, const hit_steering_def *def, const hit_pose *pose);
@@ -74,4 +74,4 @@ static inline bool hit_agent_stands(const hit_agent *agent) {
 }
 
 // Moves the mover.
-hit_bot_news hit_agent_step(hit_agent *agent, hit_ball_mover *mover, const hit_briefing *briefing, double seconds);
+hit_bot_news hit_agent_step(hit_agent *agent, hit_ball_mover *mover, const hit_agent_input *input, double seconds);

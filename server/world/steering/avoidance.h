@@ -23,7 +23,7 @@ typedef struct hit_detour {
 } hit_detour;
 
 typedef struct hit_blocked_way {
-    hit_vec3 direction; // level, unit length
+    hit_vec3 direction; // horizontal, unit length
     double length;      // to the goal; may be infinite
     double look_ahead, pace;
     double widest_turn; // radians
@@ -39,7 +39,7 @@ bool hit_detour_heading(hit_detour *detour, const hit_ball_mover *mover, const h
 void hit_detour_turn_to_opening(hit_detour *detour, const hit_ball_mover *mover, const hit_blocked_way *way,
                                 bool by_sight, double reach);
 
-// A level vector, turned to the left.
+// A horizontal vector, turned to the left.
 static inline hit_vec3 hit_turn_left(hit_vec3 v, double angle) {
     return hit_along(hit_scale(v, cos(angle)), hit_left_of(v), sin(angle));
 }

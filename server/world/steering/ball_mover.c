@@ -8,7 +8,7 @@
 #define GRAZE (HIT_SLACK / 5)
 // The sine of an angle into a surface that is only rounding.
 #define TANGENT 1e-7
-// The upward part of a normal: on a level floor, and on the steepest slope that the ball may be said to stand on.
+// The upward part of a normal: on a horizontal floor, and on the steepest slope that the ball may be said to stand on.
 #define LEVEL_NORMAL 0.9999
 #define SLOPE_NORMAL 0.7
 
@@ -49,18 +49,18 @@ static void scan_triangle(hit_search *search, const hit_triangle *triangle) {
 
 static void scan_entity(hit_search *search, hit_motion motion) {
     scan *self = (scan *)search;
-    const hit_traffic *traffic = self->mover->traffic;
-    hit_passer passer = {hit_scene_entity(search->scene, motion)};
-    if (traffic) traffic->update(traffic, &passer);
-    const hit_body *body = passer.entity.body;
-    hit_obstacle obstacle = {{.collider = -1, .body = body, .life = passer.entity.life}, passer.velocity};
-    if (passer.radius > 0) {
+    const hit_obstacle_source *others = self->mover->others;
+    hit_moving_obstacle moving = {hit_scene_entity(search->scene, motion)};
+    if (others) others->update(others, &moving);
+    const hit_body *body = moving.entity.body;
+    hit_obstacle obstacle = {{.collider = -1, .body = body, .life = moving.entity.life}, moving.velocity};
+    if (moving.radius > 0) {
         obstacle.solid = (hit_shape){
-            HIT_SPHERE, .sphere = {hit_to_world(&passer.entity.pose, hit_kept(body)->anchor), passer.radius}};
+            HIT_SPHERE, .sphere = {hit_to_world(&moving.entity.pose, hit_kept(body)->anchor), moving.radius}};
         self->meet(self, &obstacle);
     }
-    self->velocity = passer.velocity;
-    hit_search_posed(search, &passer.entity);
+    self->velocity = moving.velocity;
+    hit_search_posed(search, &moving.entity);
 }
 
 static void run_scan(scan *self, hit_probe probe) {
@@ -69,10 +69,10 @@ static void run_scan(scan *self, hit_probe probe) {
     if (mover->is_buried) filter.mask &= ~HIT_LAYER_BODY;
     self->search = (hit_search){probe, mover->scene, &filter, scan_solid, scan_triangle, scan_entity};
     if (!mover->walker) hit_search_level(&self->search);
-    if (mover->traffic) {
-        self->search.probe.half = hit_add(probe.half, hit_splat(mover->traffic->stray));
+    if (mover->others) {
+        self->search.probe.half = hit_add(probe.half, hit_splat(mover->others->stray));
     }
-    if (!mover->traffic || (mover->traffic->layers & filter.mask)) hit_search_entities(&self->search);
+    if (!mover->others || (mover->others->layers & filter.mask)) hit_search_entities(&self->search);
     self->search.filter = NULL;
 }
 
@@ -105,7 +105,7 @@ static void note_nearby(scan *self, hit_obstacle *obstacle) {
     }
     mover->clearance = hit_min(mover->clearance, -depth);
     const hit_body *body = obstacle->contact.body;
-    if (mover->traffic && !mover->is_buried && body && body != look->last_body && depth > HIT_SLACK &&
+    if (mover->others && !mover->is_buried && body && body != look->last_body && depth > HIT_SLACK &&
         !hit_is_scenery(NULL, body)) {
         look->last_body = body;
         if (++look->bodies > MOST_OVERLAPPED_BODIES) hit_search_stop(&self->search);

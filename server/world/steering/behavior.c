@@ -14,14 +14,14 @@ static double next_random(uint64_t *state) {
     return (double)(*state >> 11) * 0x1p-52 - 1;
 }
 
-static hit_wish wander(hit_agent *agent, double seconds) {
+static hit_desired_velocity wander(hit_agent *agent, double seconds) {
     if (agent->wander.seconds_left <= 0) {
         agent->wander.turn_rate = WANDER_TURN * next_random(&agent->wander.random);
         agent->wander.seconds_left += WANDER_SPELL;
     }
     agent->wander.seconds_left -= seconds;
     agent->wander.heading = hit_turn_left(agent->wander.heading, agent->wander.turn_rate * seconds);
-    return (hit_wish){agent->wander.heading, INFINITY, agent->def.max_speed};
+    return (hit_desired_velocity){agent->wander.heading, INFINITY, agent->def.max_speed};
 }
 
 double hit_stopping_speed(double distance, double braking, double seconds) {
@@ -34,33 +34,34 @@ double hit_arrival_speed(const hit_agent *agent, double distance, double recedin
 }
 
 // Where the target will be when the two could meet.
-static hit_vec3 lead(const hit_agent *agent, const hit_briefing *briefing, hit_vec3 position) {
-    hit_vec3 apart = hit_horizontal(hit_sub(position, briefing->target));
-    double approach = hit_dot(briefing->target_velocity, hit_unit_or(apart, hit_splat(0)));
+static hit_vec3 lead(const hit_agent *agent, const hit_agent_input *input, hit_vec3 position) {
+    hit_vec3 apart = hit_horizontal(hit_sub(position, input->target));
+    double approach = hit_dot(input->target_velocity, hit_unit_or(apart, hit_splat(0)));
     double closing = agent->def.max_speed + hit_max(approach, 0);
     double ahead = hit_min(hit_length(apart) / hit_max(closing, HIT_SKIN), LONGEST_LEAD);
     // Short of the meeting, so that an evader is never led to flee towards its pursuer.
-    return hit_along(briefing->target, briefing->target_velocity, hit_flees(agent) ? ahead / 2 : ahead);
+    return hit_along(input->target, input->target_velocity, hit_flees(agent) ? ahead / 2 : ahead);
 }
 
-hit_wish hit_make_wish(hit_agent *agent, const hit_briefing *briefing, hit_vec3 position, double seconds) {
+hit_desired_velocity hit_find_desired_velocity(hit_agent *agent, const hit_agent_input *input, hit_vec3 position,
+                                               double seconds) {
     const hit_steering_def *def = &agent->def;
     hit_vec3 onward = hit_unit_or(agent->velocity, agent->wander.heading);
     if (def->behavior == HIT_WANDER) return wander(agent, seconds);
-    if (def->behavior == HIT_STOP || (briefing->target_lost && !hit_is_on_route(agent)))
-        return (hit_wish){onward, INFINITY, 0};
+    if (def->behavior == HIT_STOP || (input->target_lost && !hit_is_on_route(agent)))
+        return (hit_desired_velocity){onward, INFINITY, 0};
 
     bool leads = def->behavior == HIT_PURSUE || def->behavior == HIT_EVADE;
     agent->goal = hit_is_on_route(agent) ? def->waypoints[agent->view.waypoint]
-                  : leads                ? lead(agent, briefing, position)
-                                         : briefing->target;
+                  : leads                ? lead(agent, input, position)
+                                         : input->target;
     hit_vec3 way = hit_horizontal(hit_sub(agent->goal, position));
-    if (hit_flees(agent)) return (hit_wish){hit_unit_or(hit_negate(way), onward), INFINITY, def->max_speed};
+    if (hit_flees(agent)) return (hit_desired_velocity){hit_unit_or(hit_negate(way), onward), INFINITY, def->max_speed};
 
-    hit_wish want = {hit_unit_or(way, onward), hit_length(way), def->max_speed};
+    hit_desired_velocity want = {hit_unit_or(way, onward), hit_length(way), def->max_speed};
     // A seeker runs through its target once, and then comes back to rest on it.
     if (!hit_is_on_route(agent) && (def->behavior == HIT_ARRIVE || agent->is_settled)) {
-        double receding = hit_dot(briefing->target_velocity, want.direction);
+        double receding = hit_dot(input->target_velocity, want.direction);
         want.speed = hit_min(want.speed, hit_arrival_speed(agent, want.distance, receding, seconds));
     }
     return want;

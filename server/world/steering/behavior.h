@@ -4,11 +4,11 @@
 #include "world/steering/agent.h"
 
 // Where a behaviour would go if nothing were in the way.
-typedef struct hit_wish {
-    hit_vec3 direction; // level; unit length
+typedef struct hit_desired_velocity {
+    hit_vec3 direction; // horizontal; unit length
     double distance;    // infinite if it has no goal to reach
     double speed;
-} hit_wish;
+} hit_desired_velocity;
 
 static inline bool hit_flees(const hit_agent *agent) {
     return agent->def.behavior == HIT_FLEE || agent->def.behavior == HIT_EVADE;
@@ -20,4 +20,5 @@ double hit_stopping_speed(double distance, double braking, double seconds);
 // The same at the rate that an arrival counts on, behind something that recedes at a speed.
 double hit_arrival_speed(const hit_agent *agent, double distance, double receding, double seconds);
 
-hit_wish hit_make_wish(hit_agent *agent, const hit_briefing *briefing, hit_vec3 position, double seconds);
+hit_desired_velocity hit_find_desired_velocity(hit_agent *agent, const hit_agent_input *input, hit_vec3 position,
+                                               double seconds);

@@ -17,7 +17,7 @@ typedef struct hit_bot {
 } hit_bot;
 
 struct hit_bots {
-    hit_traffic traffic;
+    hit_obstacle_source others;
     hit_world *world;
     hit_bot **by_slot;
     int32_t capacity, count;

@@ -9,7 +9,7 @@
 #define ESCAPE_SECONDS 0.1 // in which it means to be out of what it overlaps
 
 // Whether the goal lies in the obstacle, or too near this side of it for the ball: going round would not help.
-static bool takes_up_goal(const hit_ball_mover *mover, const hit_obstacle *obstacle, const hit_wish *want) {
+static bool takes_up_goal(const hit_ball_mover *mover, const hit_obstacle *obstacle, const hit_desired_velocity *want) {
     if (want->distance == INFINITY) return false;
     hit_vec3 goal = hit_along(mover->center, want->direction, want->distance);
     hit_nearest nearest = hit_obstacle_nearest(obstacle, goal, mover->radius);
@@ -28,7 +28,7 @@ static bool is_target(const hit_agent *agent, const hit_obstacle *obstacle) {
 }
 
 // Whether its momentum is carrying it into something, though the way that it wants is clear.
-static bool drifts(const hit_agent *agent, const hit_ball_mover *mover, const hit_wish *want) {
+static bool drifts(const hit_agent *agent, const hit_ball_mover *mover, const hit_desired_velocity *want) {
     double speed = hit_length(agent->velocity);
     if (hit_dot(agent->velocity, want->direction) >= 0.99 * speed) return false;
     double reach = hit_min(speed * speed / hit_max(2 * agent->def.max_force, HIT_SKIN), agent->def.look_ahead);
@@ -41,8 +41,8 @@ static double sight_of(const hit_agent *agent) {
     return agent->def.look_ahead + (agent->detour.angle > 0 ? hit_max(-agent->progress.gain, 0) : 0);
 }
 
-static hit_course go_round(hit_agent *agent, const hit_ball_mover *mover, const hit_wish *want,
-                           const hit_obstacle *obstacle, double seconds) {
+static hit_steering_course go_round(hit_agent *agent, const hit_ball_mover *mover, const hit_desired_velocity *want,
+                                    const hit_obstacle *obstacle, double seconds) {
     const hit_steering_def *def = &agent->def;
     hit_blocked_way way = {want->direction,
                            want->distance,
@@ -63,10 +63,11 @@ static hit_course go_round(hit_agent *agent, const hit_ball_mover *mover, const 
         agent->detour.angle = 0;
     }
     double speed = hit_min(want->speed, hit_stopping_speed(room, def->max_avoid + def->max_force, seconds));
-    return (hit_course){hit_scale(heading, speed), .swerves = true};
+    return (hit_steering_course){hit_scale(heading, speed), .swerves = true};
 }
 
-hit_course hit_set_course(hit_agent *agent, const hit_ball_mover *mover, const hit_wish *want, double seconds) {
+hit_steering_course hit_set_course(hit_agent *agent, const hit_ball_mover *mover, const hit_desired_velocity *want,
+                                   double seconds) {
     double reach = want->speed > 0 ? hit_min(sight_of(agent), want->distance) : 0;
     hit_obstacle obstacle;
     bool blocked = reach > 0 && hit_ball_mover_cast(mover, want->direction, reach, SAME_PACE * want->speed, &obstacle);
@@ -85,8 +86,8 @@ hit_course hit_set_course(hit_agent *agent, const hit_ball_mover *mover, const h
         double receding = hit_dot(obstacle.velocity, want->direction);
         speed = hit_min(speed, hit_arrival_speed(agent, obstacle.contact.distance, receding, seconds));
     }
-    return (hit_course){hit_scale(want->direction, speed), hit_avoids(agent) && drifts(agent, mover, want),
-                        taken && obstacle.contact.distance < HIT_AT_THE_POINT, taken && obstacle.contact.body};
+    return (hit_steering_course){hit_scale(want->direction, speed), hit_avoids(agent) && drifts(agent, mover, want),
+                                 taken && obstacle.contact.distance < HIT_AT_THE_POINT, taken && obstacle.contact.body};
 }
 
 static hit_vec3 leaving(const hit_agent *agent, hit_vec3 velocity, hit_vec3 out, double depth) {
@@ -128,7 +129,7 @@ static void agree_on_side(hit_agent *agent, const hit_neighbourhood *near) {
 }
 
 void hit_heed_neighbours(hit_agent *agent, const hit_ball_mover *mover, const hit_surroundings *around, double passing,
-                         hit_course *next) {
+                         hit_steering_course *next) {
     hit_intent *intent = &agent->intent;
     intent->preferred = intent->claimed = next->velocity;
     // Its neighbours may carry it past the opening that it was making for, so it chooses its side again.

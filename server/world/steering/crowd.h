@@ -8,7 +8,7 @@
 typedef struct hit_agent hit_agent;
 
 typedef struct hit_crowd_member {
-    hit_vec3 center; // level
+    hit_vec3 center; // horizontal
     double low, high;
     double radius;
     double margin; // by which its hitboxes are wider; two members keep the greater of theirs between them
@@ -43,7 +43,7 @@ void hit_crowd_follow(hit_crowd *crowd, const hit_crowd_member *member);
 typedef struct hit_crowd_neighbour {
     const hit_crowd_member *member;
     double gap;         // negative where they overlap
-    hit_vec3 direction; // to it; level, unit length
+    hit_vec3 direction; // to it; horizontal, unit length
 } hit_crowd_neighbour;
 
 // A bot heeds the nearest few, and more only if it could touch them in this step.
@@ -67,5 +67,5 @@ void hit_crowd_find(const hit_crowd *crowd, const hit_crowd_query *query, hit_ne
 // Whether a member overlaps so many others, which is HIT_HEEDED_NEIGHBOURS at most.
 bool hit_crowd_overlaps(const hit_crowd *crowd, const hit_crowd_member *self, uint32_t mask, int count);
 
-// The ground that is covered by the settled members within `radius` of a level point, on the storey of `self`.
+// The ground that is covered by the settled members within `radius` of a horizontal point, on the storey of `self`.
 double hit_crowd_settled_area(const hit_crowd *crowd, const hit_crowd_member *self, hit_vec3 point, double radius);

@@ -25,15 +25,15 @@ static bool shares_goal(const hit_agent *agent, const hit_agent *other, double s
 
 // Those at the edge of the crowd measure it, and the rest hear of it from those ahead of them.
 static void size_up(hit_agent *agent, const hit_surroundings *around, hit_vec3 direction, double distance) {
-    hit_skirting *own = &agent->skirting;
+    hit_orbit *own = &agent->orbit;
     for (int i = 0; i < around->near.count; i++) {
         const hit_crowd_neighbour *each = &around->near.items[i];
         const hit_agent *other = each->member->agent;
-        if ((!other->is_settled && other->skirting.radius <= own->radius) ||
-            hit_dot(each->direction, direction) < AHEAD || !shares_goal(agent, other, spacing_of(around, each)))
+        if ((!other->is_settled && other->orbit.radius <= own->radius) || hit_dot(each->direction, direction) < AHEAD ||
+            !shares_goal(agent, other, spacing_of(around, each)))
             continue;
         if (!other->is_settled) {
-            own->radius = other->skirting.radius;
+            own->radius = other->orbit.radius;
             continue;
         }
         double area = hit_crowd_settled_area(around->crowd, around->self, hit_horizontal(agent->goal), distance);
@@ -44,7 +44,7 @@ static void size_up(hit_agent *agent, const hit_surroundings *around, hit_vec3 d
 
 // Along the tangent, on the side to which it has been jostled, if the level lets it.
 static hit_vec3 skirt(const hit_agent *agent, const hit_ball_mover *mover, hit_vec3 direction, double distance) {
-    double radius = agent->skirting.radius;
+    double radius = agent->orbit.radius;
     if (radius == 0 || distance > radius + APPROACH * mover->radius || agent->view.blocked) return direction;
     double side = hit_dot(agent->velocity, hit_left_of(direction)) > 0 ? 1 : -1;
     hit_vec3 tangent = hit_turn_left(direction, side * asin((radius + LANE * mover->radius) / distance));
@@ -55,9 +55,9 @@ static hit_vec3 skirt(const hit_agent *agent, const hit_ball_mover *mover, hit_v
 
 hit_gathering hit_join_gathering(hit_agent *agent, const hit_surroundings *around, const hit_ball_mover *mover,
                                  hit_vec3 direction, double distance, double seconds) {
-    hit_skirting *own = &agent->skirting;
+    hit_orbit *own = &agent->orbit;
     own->radius -= FORGETTING * seconds;
-    if (own->radius <= 0 || agent->is_settled) *own = (hit_skirting){0};
+    if (own->radius <= 0 || agent->is_settled) *own = (hit_orbit){0};
     if (!agent->is_settled) size_up(agent, around, direction, distance);
 
     bool goes_on = !agent->is_settled && distance > own->radius + FRINGE * mover->radius && own->waited < PATIENCE;

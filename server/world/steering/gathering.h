@@ -5,10 +5,10 @@
 
 // If each stopped at the first that it met, the crowd would grow back along their way, and block it. So a newcomer goes
 // round the disc that the crowd would fill, until it finds room within that. Zeroed, it knows of no crowd.
-typedef struct hit_skirting {
+typedef struct hit_orbit {
     double radius;
     double waited; // seconds among those who have settled, since it last gained
-} hit_skirting;
+} hit_orbit;
 
 typedef struct hit_gathering {
     hit_vec3 direction;
@@ -17,6 +17,6 @@ typedef struct hit_gathering {
     bool touches; // such a bot or its target, and can get no nearer
 } hit_gathering;
 
-// For an agent on its last leg, whose goal lies so far in a level direction.
+// For an agent on its last leg, whose goal lies so far in a horizontal direction.
 hit_gathering hit_join_gathering(hit_agent *agent, const hit_surroundings *around, const hit_ball_mover *mover,
                                  hit_vec3 direction, double distance, double seconds);

@@ -1,10 +1,10 @@
-// Limits on a level velocity, and the one nearest to a wish that keeps within them.
+// Limits on a horizontal velocity, and the one nearest to the desired one that keeps within them.
 #pragma once
 
 #include "geometry/vector.h"
 
 typedef struct hit_half_plane {
-    hit_vec3 normal; // level, unit length
+    hit_vec3 normal; // horizontal, unit length
     double most;     // of a velocity along it
 } hit_half_plane;
 

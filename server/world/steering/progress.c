@@ -15,14 +15,14 @@ void hit_start_afresh(hit_agent *agent) {
     agent->progress = (hit_progress){0};
     agent->nearest = INFINITY;
     agent->away = 0;
-    agent->skirting = (hit_skirting){0};
+    agent->orbit = (hit_orbit){0};
     agent->view.stuck = agent->is_jostled = false;
 }
 
 // True if it has got nowhere for too long. It then lets others go first, and if they are not the cause, tries the
 // other side.
-static bool is_thwarted(hit_agent *agent, const hit_wish *want, const hit_course *next, hit_vec3 step, hit_vec3 center,
-                        double seconds) {
+static bool is_thwarted(hit_agent *agent, const hit_desired_velocity *want, const hit_steering_course *next,
+                        hit_vec3 step, hit_vec3 center, double seconds) {
     static const double impatience[] = {[HIT_UNHINDERED] = 1, [HIT_LEADING] = 0.25, [HIT_QUEUEING] = 0.05};
     const hit_steering_def *def = &agent->def;
     hit_progress *progress = &agent->progress;
@@ -60,21 +60,21 @@ static double near_enough(const hit_agent *agent) {
 }
 
 // Whether it is at its goal, or as near as it can be.
-static bool has_got_there(const hit_agent *agent, const hit_ball_mover *mover, const hit_briefing *briefing,
-                          const hit_course *next, double missed_by) {
+static bool has_got_there(const hit_agent *agent, const hit_ball_mover *mover, const hit_agent_input *input,
+                          const hit_steering_course *next, double missed_by) {
     if (!hit_is_on_route(agent))
         return missed_by <= near_enough(agent) ||
                (next->at_taken_goal && (next->by_entity || missed_by <= agent->def.radius));
     return missed_by <= HIT_AT_THE_POINT || next->at_taken_goal ||
-           (missed_by <= near_enough(agent) && !hit_route_is_hemmed_in(agent, mover, briefing)) ||
-           hit_route_is_abreast(agent, mover, briefing);
+           (missed_by <= near_enough(agent) && !hit_route_is_hemmed_in(agent, mover, input)) ||
+           hit_route_is_abreast(agent, mover, input);
 }
 
-static hit_bot_news reach_goal(hit_agent *agent, const hit_briefing *briefing, double missed_by) {
+static hit_bot_news reach_goal(hit_agent *agent, const hit_agent_input *input, double missed_by) {
     hit_steering_view *view = &agent->view;
     hit_start_afresh(agent);
     if (hit_is_on_route(agent)) {
-        hit_route_advance(agent, briefing);
+        hit_route_advance(agent, input);
         return HIT_NO_NEWS;
     }
     agent->is_settled = true;
@@ -91,19 +91,20 @@ static hit_bot_news get_stuck(hit_agent *agent, hit_bot_news why) {
     return first ? why : HIT_NO_NEWS;
 }
 
-hit_bot_news hit_review_step(hit_agent *agent, const hit_ball_mover *mover, const hit_briefing *briefing,
-                             const hit_wish *want, const hit_course *next, hit_vec3 start, double seconds) {
+hit_bot_news hit_review_step(hit_agent *agent, const hit_ball_mover *mover, const hit_agent_input *input,
+                             const hit_desired_velocity *want, const hit_steering_course *next, hit_vec3 start,
+                             double seconds) {
     const hit_steering_def *def = &agent->def;
-    if (hit_route_retreat(agent, mover, briefing)) {
+    if (hit_route_retreat(agent, mover, input)) {
         hit_start_afresh(agent);
         return HIT_NO_NEWS;
     }
-    if (briefing->target_lost && !hit_is_on_route(agent)) return get_stuck(agent, HIT_TARGET_LOST);
+    if (input->target_lost && !hit_is_on_route(agent)) return get_stuck(agent, HIT_TARGET_LOST);
     hit_vec3 step = hit_horizontal(hit_sub(mover->center, start));
     if (want->distance < INFINITY) {
         hit_vec3 goal = hit_scale(want->direction, want->distance);
         double missed_by = hit_distance(goal, hit_segment_nearest(hit_splat(0), step, goal));
-        if (has_got_there(agent, mover, briefing, next, missed_by)) return reach_goal(agent, briefing, missed_by);
+        if (has_got_there(agent, mover, input, next, missed_by)) return reach_goal(agent, input, missed_by);
         if (agent->is_settled) {
             double overshoot = def->max_speed * def->max_speed / hit_max(def->max_force, HIT_SKIN);
             double pushed = agent->is_jostled && !def->target ? PUSHED_AWAY : 0;

@@ -15,10 +15,10 @@ double hit_route_length(const hit_steering_def *def) {
     return length;
 }
 
-static hit_vec3 next_goal(const hit_agent *agent, const hit_briefing *briefing) {
+static hit_vec3 next_goal(const hit_agent *agent, const hit_agent_input *input) {
     const hit_steering_def *def = &agent->def;
     size_t next = (size_t)agent->view.waypoint + 1;
-    return next < def->waypoint_count || def->loop ? def->waypoints[next % def->waypoint_count] : briefing->target;
+    return next < def->waypoint_count || def->loop ? def->waypoints[next % def->waypoint_count] : input->target;
 }
 
 static hit_vec3 heading(hit_vec3 from, hit_vec3 to) {
@@ -26,15 +26,15 @@ static hit_vec3 heading(hit_vec3 from, hit_vec3 to) {
 }
 
 // Midway between the legs that meet at its waypoint.
-static hit_vec3 way_through(const hit_agent *agent, const hit_briefing *briefing) {
-    hit_vec3 in = heading(agent->leg_start, agent->goal), out = heading(agent->goal, next_goal(agent, briefing));
+static hit_vec3 way_through(const hit_agent *agent, const hit_agent_input *input) {
+    hit_vec3 in = heading(agent->leg_start, agent->goal), out = heading(agent->goal, next_goal(agent, input));
     return hit_dot(in, out) < SHARPEST_BEND ? in : hit_unit_or(hit_add(in, out), in);
 }
 
-void hit_route_advance(hit_agent *agent, const hit_briefing *briefing) {
+void hit_route_advance(hit_agent *agent, const hit_agent_input *input) {
     const hit_steering_def *def = &agent->def;
     agent->last_leg.start = agent->leg_start;
-    agent->last_leg.through = way_through(agent, briefing);
+    agent->last_leg.through = way_through(agent, input);
     agent->last_leg.beyond_goal = agent->beyond_goal;
     agent->leg_start = agent->goal;
     if (++agent->view.waypoint == (int64_t)def->waypoint_count && def->loop) agent->view.waypoint = 0;
@@ -43,10 +43,10 @@ void hit_route_advance(hit_agent *agent, const hit_briefing *briefing) {
         hit_is_on_route(agent) ? level_distance(agent->goal, def->waypoints[agent->view.waypoint]) : agent->beyond_goal;
 }
 
-bool hit_route_retreat(hit_agent *agent, const hit_ball_mover *mover, const hit_briefing *briefing) {
+bool hit_route_retreat(hit_agent *agent, const hit_ball_mover *mover, const hit_agent_input *input) {
     if (!agent->view.blocked || agent->intent.priority.hops == 0 || agent->is_settled ||
-        hit_dot(hit_sub(hit_sub(mover->center, briefing->offset), agent->leg_start), agent->last_leg.through) >= 0 ||
-        level_distance(hit_sub(mover->center, briefing->offset), agent->leg_start) > LANE_RANGE * mover->radius)
+        hit_dot(hit_sub(hit_sub(mover->center, input->offset), agent->leg_start), agent->last_leg.through) >= 0 ||
+        level_distance(hit_sub(mover->center, input->offset), agent->leg_start) > LANE_RANGE * mover->radius)
         return false;
     agent->view.waypoint = (agent->view.waypoint > 0 ? agent->view.waypoint : (int64_t)agent->def.waypoint_count) - 1;
     agent->leg_start = agent->last_leg.start;
@@ -64,15 +64,15 @@ static bool level_is_clear(const hit_ball_mover *mover, hit_vec3 direction, doub
     return !hit_ball_mover_cast(&alone, direction, reach, INFINITY, &obstacle);
 }
 
-static hit_vec3 past_goal(const hit_agent *agent, const hit_ball_mover *mover, const hit_briefing *briefing) {
-    return hit_horizontal(hit_sub(hit_sub(mover->center, briefing->offset), agent->goal));
+static hit_vec3 past_goal(const hit_agent *agent, const hit_ball_mover *mover, const hit_agent_input *input) {
+    return hit_horizontal(hit_sub(hit_sub(mover->center, input->offset), agent->goal));
 }
 
-bool hit_route_lane(const hit_agent *agent, const hit_ball_mover *mover, const hit_briefing *briefing, hit_vec3 *lane) {
+bool hit_route_lane(const hit_agent *agent, const hit_ball_mover *mover, const hit_agent_input *input, hit_vec3 *lane) {
     if (!hit_is_on_route(agent) || !agent->is_jostled) return false;
-    hit_vec3 past = past_goal(agent, mover, briefing);
+    hit_vec3 past = past_goal(agent, mover, input);
     if (hit_length(past) > LANE_RANGE * mover->radius) return false;
-    hit_vec3 through = way_through(agent, briefing);
+    hit_vec3 through = way_through(agent, input);
     double short_by = -hit_dot(past, through);
     hit_obstacle obstacle;
     if (short_by <= 0 ||
@@ -82,24 +82,24 @@ bool hit_route_lane(const hit_agent *agent, const hit_ball_mover *mover, const h
     return true;
 }
 
-static hit_vec3 way_on(const hit_agent *agent, const hit_briefing *briefing, hit_vec3 past) {
-    return hit_sub(hit_horizontal(hit_sub(next_goal(agent, briefing), agent->goal)), past);
+static hit_vec3 way_on(const hit_agent *agent, const hit_agent_input *input, hit_vec3 past) {
+    return hit_sub(hit_horizontal(hit_sub(next_goal(agent, input), agent->goal)), past);
 }
 
-bool hit_route_is_hemmed_in(const hit_agent *agent, const hit_ball_mover *mover, const hit_briefing *briefing) {
-    hit_vec3 past = past_goal(agent, mover, briefing), way = way_on(agent, briefing, past);
-    return hit_dot(past, way_through(agent, briefing)) < 0 &&
+bool hit_route_is_hemmed_in(const hit_agent *agent, const hit_ball_mover *mover, const hit_agent_input *input) {
+    hit_vec3 past = past_goal(agent, mover, input), way = way_on(agent, input, past);
+    return hit_dot(past, way_through(agent, input)) < 0 &&
            !level_is_clear(mover, hit_unit_or(way, hit_vec(0, 0, 1)),
                            hit_min(hit_length(way), LANE_OVERREACH * mover->radius));
 }
 
-bool hit_route_is_abreast(const hit_agent *agent, const hit_ball_mover *mover, const hit_briefing *briefing) {
+bool hit_route_is_abreast(const hit_agent *agent, const hit_ball_mover *mover, const hit_agent_input *input) {
     if (!agent->is_jostled) return false;
-    hit_vec3 past = past_goal(agent, mover, briefing);
+    hit_vec3 past = past_goal(agent, mover, input);
     bool is_near = hit_length(past) <= LANE_RANGE * mover->radius;
     if (hit_dot(past, hit_sub(agent->goal, agent->leg_start)) < 0 &&
-        !(is_near && hit_dot(past, way_through(agent, briefing)) >= 0))
+        !(is_near && hit_dot(past, way_through(agent, input)) >= 0))
         return false;
-    hit_vec3 way = way_on(agent, briefing, past);
+    hit_vec3 way = way_on(agent, input, past);
     return level_is_clear(mover, hit_unit_or(way, hit_vec(0, 0, 1)), hit_length(way));
 }

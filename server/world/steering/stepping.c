@@ -12,16 +12,16 @@
 // Below this share of its top speed a bot keeps its facing, so that it does not spin as it settles.
 #define LEAST_TURNING_SPEED 0.01
 
-static void update_passer(const hit_traffic *traffic, hit_passer *passer) {
-    const hit_bots *bots = (const hit_bots *)traffic;
-    const hit_bot *other = hit_bot_of(bots, passer->entity.body);
+static void update_moving_obstacle(const hit_obstacle_source *others, hit_moving_obstacle *moving) {
+    const hit_bots *bots = (const hit_bots *)others;
+    const hit_bot *other = hit_bot_of(bots, moving->entity.body);
     if (!other) {
-        passer->velocity = hit_entity_velocity(bots->world, passer->entity.body, HIT_PRESENT);
+        moving->velocity = hit_entity_velocity(bots->world, moving->entity.body, HIT_PRESENT);
         return;
     }
-    passer->entity.pose = other->pose;
-    passer->velocity = other->agent.velocity;
-    passer->radius = other->overhang > 0 ? other->agent.def.radius : 0;
+    moving->entity.pose = other->pose;
+    moving->velocity = other->agent.velocity;
+    moving->radius = other->overhang > 0 ? other->agent.def.radius : 0;
 }
 
 // NULL unless the slot has a living bot.
@@ -132,15 +132,15 @@ static double stray_of(const hit_bot *self, const hit_state *state) {
 static hit_scene scene_of_obstacles(hit_bots *bots) {
     hit_world *world = bots->world;
     hit_scene scene = hit_world_scene(world, HIT_PRESENT);
-    bots->traffic = (hit_traffic){update_passer};
+    bots->others = (hit_obstacle_source){update_moving_obstacle};
     bots->obstacles.resting = NULL;
     for (int32_t slot = 0; slot < hit_entity_slots(world); slot++) {
         const hit_state *state = hit_frame_state(&world->present, slot);
         if (!state || state->dead || !is_obstacle(bots, &state->kept->body)) continue;
-        bots->traffic.layers |= state->kept->body.layers;
+        bots->others.layers |= state->kept->body.layers;
         if (world->index.rows[slot] == HIT_RESTS) bots->obstacles.resting = &world->resting;
         const hit_bot *self = hit_bot_of(bots, &state->kept->body);
-        if (self) bots->traffic.stray = hit_max(bots->traffic.stray, stray_of(self, state));
+        if (self) bots->others.stray = hit_max(bots->others.stray, stray_of(self, state));
     }
     hit_filter filter = {UINT32_MAX, .predicate = is_obstacle, .context = bots};
     hit_broadphase_build_filtered(&bots->obstacles, &scene, world->row_slots, world->row_count, &filter, world->items);
@@ -148,16 +148,16 @@ static hit_scene scene_of_obstacles(hit_bots *bots) {
     return scene;
 }
 
-static hit_briefing brief(const hit_bots *bots, const hit_bot *self, hit_vec3 offset) {
+static hit_agent_input brief(const hit_bots *bots, const hit_bot *self, hit_vec3 offset) {
     const hit_steering_def *def = &self->agent.def;
-    hit_briefing briefing = {offset, .target = def->point, .crowd = &bots->crowd, .self = &self->member};
-    if (!def->target) return briefing;
+    hit_agent_input input = {offset, .target = def->point, .crowd = &bots->crowd, .self = &self->member};
+    if (!def->target) return input;
     hit_entity target = hit_entity_at(bots->world, def->target, HIT_PRESENT);
-    briefing.target_lost = !target.body || target.body->serial != self->target_serial || target.dead;
-    if (briefing.target_lost) return briefing;
-    briefing.target = target.pose.position;
-    briefing.target_velocity = hit_horizontal(hit_entity_velocity(bots->world, target.body, HIT_PRESENT));
-    return briefing;
+    input.target_lost = !target.body || target.body->serial != self->target_serial || target.dead;
+    if (input.target_lost) return input;
+    input.target = target.pose.position;
+    input.target_velocity = hit_horizontal(hit_entity_velocity(bots->world, target.body, HIT_PRESENT));
+    return input;
 }
 
 static bool can_swing(const hit_bots *bots, const hit_bot *self, const hit_ball_mover *mover, hit_vec3 swing) {
@@ -187,10 +187,10 @@ static void move(hit_bots *bots, hit_bot *self, const hit_kept_body *kept, const
     hit_filter filter = {def->mask, .ignored_ids = {kept->body.id}, def->walk ? is_body_obstacle : is_obstacle, bots};
     hit_filter scenery = {def->mask, .ignored_ids = {kept->body.id}, is_scenery_obstacle, bots};
     hit_mover walker = {scene, &scenery, def->body, start.position};
-    hit_ball_mover mover = {scene, &filter, &bots->traffic, first_center, def->radius, def->walk ? &walker : NULL};
-    hit_briefing briefing = brief(bots, self, offset);
+    hit_ball_mover mover = {scene, &filter, &bots->others, first_center, def->radius, def->walk ? &walker : NULL};
+    hit_agent_input input = brief(bots, self, offset);
 
-    hit_bot_news news = hit_agent_step(&self->agent, &mover, &briefing, 1 / (bots->world->def.tick_rate * bots->steps));
+    hit_bot_news news = hit_agent_step(&self->agent, &mover, &input, 1 / (bots->world->def.tick_rate * bots->steps));
     if (news != HIT_NO_NEWS) self->news = news;
     hit_vec3 *position = &self->pose.position;
     position->x = hit_clamp(position->x + (mover.center.x - first_center.x), -HIT_EXTENT, HIT_EXTENT);
@@ -209,7 +209,7 @@ static void move_all(hit_bots *bots, const hit_scene *scene) {
         if (!self) continue;
         const hit_state *state = &bots->world->present.states[slot];
         move(bots, self, state->kept, scene);
-        if (!self->is_in_crowd) bots->traffic.stray = hit_max(bots->traffic.stray, stray_of(self, state));
+        if (!self->is_in_crowd) bots->others.stray = hit_max(bots->others.stray, stray_of(self, state));
     }
 }
 

@@ -45,5 +45,5 @@ hit_vec3 hit_give_way(hit_agent *agent, const hit_surroundings *around, const hi
 // The nearest velocity that enters no neighbour in this time, nor goes deeper into one.
 hit_vec3 hit_keep_apart(const hit_neighbourhood *near, hit_vec3 velocity, double seconds);
 
-// The share of a level displacement that does the same.
+// The share of a horizontal displacement that does the same.
 double hit_free_share(const hit_neighbourhood *near, hit_vec3 displacement);

@@ -141,7 +141,7 @@ bool hit_horizon_may_show(const hit_horizon *horizon, hit_point2 a, hit_point2 b
 }
 
 // The first span that ends past a bearing.
-static const hit_span *span_at(const hit_spans *spans, double bearing) {
+static const hit_horizon_span *span_at(const hit_spans *spans, double bearing) {
     size_t low = 0, high = spans->count - 1;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -163,7 +163,7 @@ bool hit_horizon_shows(const hit_horizon *horizon, hit_point2 a, hit_point2 b, s
         if (!may_show(horizon, &pieces[i])) continue;
         hit_wall wall = wall_of(&pieces[i]);
         double from = pieces[i].from.bearing, last = pieces[i].to.bearing;
-        for (const hit_span *span = span_at(&horizon->settled, from); from < last; span++, ++*steps) {
+        for (const hit_horizon_span *span = span_at(&horizon->settled, from); from < last; span++, ++*steps) {
             double to = hit_min(span->end, last);
             // The corner that a hidden side shares with a side in view is no reason to list what it belongs to.
             if (to - from >= NARROWEST_CONE / 2 && (reaches(&wall, span->wall, from) || reaches(&wall, span->wall, to)))
@@ -177,7 +177,7 @@ bool hit_horizon_shows(const hit_horizon *horizon, hit_point2 a, hit_point2 b, s
 static bool reserve(hit_horizon *horizon, hit_spans *spans, size_t count) {
     if (count <= spans->capacity) return true;
     size_t capacity = count < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * count;
-    hit_span *items = hit_arena_take(horizon->scratch, capacity, sizeof *items);
+    hit_horizon_span *items = hit_arena_take(horizon->scratch, capacity, sizeof *items);
     if (!items) return false;
     if (spans->count > 0) memcpy(items, spans->items, spans->count * sizeof *items);
     *spans = (hit_spans){items, spans->count, capacity};
@@ -189,13 +189,13 @@ static bool reserve(hit_horizon *horizon, hit_spans *spans, size_t count) {
 static inline void add_span(hit_horizon *horizon, double from, double to, const hit_wall *wall) {
     hit_spans *added = &horizon->added;
     if (added->count + 4 > added->capacity && !reserve(horizon, added, added->count + 4)) return;
-    hit_span *next = added->items + added->count;
+    hit_horizon_span *next = added->items + added->count;
     double end = added->count > 0 ? next[-1].end : 0;
-    *next = (hit_span){HIT_FULL_TURN, &nothing};
+    *next = (hit_horizon_span){HIT_FULL_TURN, &nothing};
     next += (from < end) & (end < HIT_FULL_TURN);
-    *next = (hit_span){from, &nothing};
+    *next = (hit_horizon_span){from, &nothing};
     next += (from != end) & (from > 0);
-    *next++ = (hit_span){to, wall};
+    *next++ = (hit_horizon_span){to, wall};
     added->count = (size_t)(next - added->items);
 }
 
@@ -220,21 +220,21 @@ void hit_horizon_add(hit_horizon *horizon, hit_point2 a, hit_point2 b) {
 }
 
 // Just past the envelope that starts at `span`.
-static const hit_span *past_envelope(const hit_span *span) {
+static const hit_horizon_span *past_envelope(const hit_horizon_span *span) {
     while (span->end < HIT_FULL_TURN) span++;
     return span + 1;
 }
 
 // Ends are positive, so their bits are in the same order as they are, and quicker to compare.
-static inline uint64_t rank_of(const hit_span *span) {
+static inline uint64_t rank_of(const hit_horizon_span *span) {
     uint64_t bits;
     memcpy(&bits, &span->end, sizeof bits);
     return bits;
 }
 
 // Appends the envelope of two envelopes, which has up to twice their spans. Returns what follows the second.
-static const hit_span *merge(const hit_span *a, const hit_span *b, hit_spans *merged) {
-    hit_span *next = merged->items + merged->count;
+static const hit_horizon_span *merge(const hit_horizon_span *a, const hit_horizon_span *b, hit_spans *merged) {
+    hit_horizon_span *next = merged->items + merged->count;
     const hit_wall *latest = NULL;
     for (double from = 0; from < HIT_FULL_TURN;) {
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): each envelope lasts the full turn
@@ -247,13 +247,13 @@ static const hit_span *merge(const hit_span *a, const hit_span *b, hit_spans *me
             if (crossing > from && crossing < to) {
                 next -= walls[lead_from < 0] == latest;
                 latest = walls[lead_from < 0];
-                *next++ = (hit_span){crossing, latest};
+                *next++ = (hit_horizon_span){crossing, latest};
                 winner = walls[lead_to < 0];
             }
         }
         next -= winner == latest;
         latest = winner;
-        *next++ = (hit_span){to, winner};
+        *next++ = (hit_horizon_span){to, winner};
         uint64_t rank_a = rank_of(a), rank_b = rank_of(b);
         a += rank_a <= rank_b;
         b += rank_b <= rank_a;
@@ -273,13 +273,14 @@ static void swap(hit_spans *a, hit_spans *b) {
 static bool merge_added(hit_horizon *horizon) {
     hit_spans *added = &horizon->added, *spare = &horizon->spare;
     if (added->items[added->count - 1].end < HIT_FULL_TURN)
-        added->items[added->count++] = (hit_span){HIT_FULL_TURN, &nothing};
-    const hit_span empty = {HIT_FULL_TURN, &nothing};
+        added->items[added->count++] = (hit_horizon_span){HIT_FULL_TURN, &nothing};
+    const hit_horizon_span empty = {HIT_FULL_TURN, &nothing};
     while (past_envelope(added->items) < added->items + added->count) {
         spare->count = 0;
         if (!reserve(horizon, spare, 2 * added->count + 2)) return false;
-        for (const hit_span *first = added->items, *end = first + added->count; first < end;) {
-            const hit_span *second = past_envelope(first), *rest = merge(first, second < end ? second : &empty, spare);
+        for (const hit_horizon_span *first = added->items, *end = first + added->count; first < end;) {
+            const hit_horizon_span *second = past_envelope(first),
+                                   *rest = merge(first, second < end ? second : &empty, spare);
             first = second < end ? rest : end;
         }
         swap(added, spare);
@@ -308,7 +309,7 @@ static void survey(hit_horizon *horizon) {
     hit_quad low = q_splat(0), high = low;
     float *sector = horizon->farthest;
     *sector = INFINITY;
-    const hit_span *span = horizon->settled.items;
+    const hit_horizon_span *span = horizon->settled.items;
     for (double from = 0; from < HIT_FULL_TURN; span++) {
         ends bearings = {from, span->end}, nearness = nearness_over(span->wall, bearings);
         float least = (float)hit_min(nearness[0], nearness[1]), *last = &horizon->farthest[sector_of(span->end)];
@@ -363,7 +364,7 @@ bool hit_horizon_start(hit_horizon *horizon, double radius, hit_point2 facing, d
     // Walls are cut at the radius, so a diamond just outside that circle stands in for it.
     for (int quarter = 0; quarter < HIT_FULL_TURN; quarter++) {
         rim[quarter] = (hit_wall){.nearness = 0.7 / radius, .kind = HIT_RIM};
-        horizon->settled.items[horizon->settled.count++] = (hit_span){quarter + 1, &rim[quarter]};
+        horizon->settled.items[horizon->settled.count++] = (hit_horizon_span){quarter + 1, &rim[quarter]};
     }
     survey(horizon);
     if (fov < 2 * M_PI) blind_outside(horizon, facing, fov);
@@ -373,7 +374,7 @@ bool hit_horizon_start(hit_horizon *horizon, double radius, hit_point2 facing, d
 // How many spans after span `before` make a crack: the walls on both its sides all but touch across it.
 static size_t crack_after(const hit_horizon *horizon, size_t before) {
     const hit_spans *spans = &horizon->settled;
-    const hit_span *left = &spans->items[before];
+    const hit_horizon_span *left = &spans->items[before];
     size_t found = 0;
     for (size_t count = 1; count <= MOST_SPANS_IN_CRACK && count + 1 < spans->count; count++) {
         size_t last = before + count < spans->count ? before + count : before + count - spans->count;
@@ -392,7 +393,7 @@ void hit_horizon_seal(hit_horizon *horizon) {
     for (size_t i = 0; i < spans->count; i++) {
         if (spans->items[i].wall->kind == HIT_CRACK) continue;
         for (size_t count = crack_after(horizon, i); count > 0; count--) {
-            hit_span *span = &spans->items[(i + count) % spans->count];
+            hit_horizon_span *span = &spans->items[(i + count) % spans->count];
             if (span->wall->kind != HIT_BLIND) span->wall = &crack;
         }
     }

@@ -24,14 +24,14 @@ typedef struct hit_wall {
 } hit_wall;
 
 // It starts where the one before it ends, or at 0.
-typedef struct hit_span {
+typedef struct hit_horizon_span {
     double end;
     const hit_wall *wall;
-} hit_span;
+} hit_horizon_span;
 
 // Envelopes of a full turn each, one after another.
 typedef struct hit_spans {
-    hit_span *items;
+    hit_horizon_span *items;
     size_t count, capacity;
 } hit_spans;
 

@@ -56,7 +56,7 @@ static double count_rim_points(const hit_horizon *horizon, double chord_angle) {
     const hit_spans *spans = &horizon->settled;
     double count = 0;
     for (size_t i = 0; i < spans->count; i++) {
-        const hit_span *span = &spans->items[i];
+        const hit_horizon_span *span = &spans->items[i];
         if (span->wall->kind != HIT_RIM) continue;
         count += rim_angle(hit_horizon_point(horizon, span->wall, span_start(spans, i)),
                            hit_horizon_point(horizon, span->wall, span->end)) /
@@ -68,7 +68,7 @@ static double count_rim_points(const hit_horizon *horizon, double chord_angle) {
 static void trace(outline *line, const hit_horizon *horizon, size_t first) {
     const hit_spans *spans = &horizon->settled;
     for (size_t step = 0, i = first; step < spans->count; step++, i = i + 1 < spans->count ? i + 1 : 0) {
-        const hit_span *span = &spans->items[i];
+        const hit_horizon_span *span = &spans->items[i];
         if (span->wall->kind == HIT_BLIND || span->wall->kind == HIT_CRACK) continue;
         hit_point2 from = hit_horizon_point(horizon, span->wall, span_start(spans, i));
         hit_point2 to = hit_horizon_point(horizon, span->wall, span->end);
@@ -115,8 +115,8 @@ static bool refuse(const hit_visibility_def *def, bool mostly_round, hit_error *
                     mostly_round ? "tolerance: so fine at this radius" : "radius: so large", def->limits.points);
 }
 
-bool hit_outline(const hit_horizon *horizon, const hit_visibility_def *def, hit_point2 eye, size_t chords,
-                 hit_region *region, hit_error *error) {
+bool hit_region_polygon(const hit_horizon *horizon, const hit_visibility_def *def, hit_point2 eye, size_t chords,
+                        hit_region *region, hit_error *error) {
     const hit_spans *spans = &horizon->settled;
     double chord_angle = hit_min(4 * asin(sqrt(hit_min(def->tolerance / def->radius / 2, 1))), WIDEST_CHORD);
     double rim_points = count_rim_points(horizon, chord_angle);

@@ -6,5 +6,5 @@
 
 // Fills in the points of `region`, in the horizon's scratch. `eye` is where the horizon was seen from, and `chords`
 // is how many of its walls came from round things.
-bool hit_outline(const hit_horizon *horizon, const hit_visibility_def *def, hit_point2 eye, size_t chords,
-                 hit_region *region, hit_error *error);
+bool hit_region_polygon(const hit_horizon *horizon, const hit_visibility_def *def, hit_point2 eye, size_t chords,
+                        hit_region *region, hit_error *error);

@@ -294,7 +294,7 @@ bool hit_visibility(const hit_scene *scene, const hit_visibility_def *def, const
     region->steps = looking.steps;
     if (scratch->failed) return hit_fail_no_memory(error);
     if (!within_steps(&looking, error) ||
-        !hit_outline(&looking.horizon, def, hit_flatten(looking.section.eye), looking.chords, region, error))
+        !hit_region_polygon(&looking.horizon, def, hit_flatten(looking.section.eye), looking.chords, region, error))
         return false;
     region->entities = looking.entities;
     region->entity_count = looking.entity_count;

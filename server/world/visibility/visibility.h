@@ -1,4 +1,4 @@
-// The region that an eye sees in a level cut through a scene.
+// The region that an eye sees in a horizontal cut through a scene.
 #pragma once
 
 #include "world/query/query.h"

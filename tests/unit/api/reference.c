@@ -67,7 +67,7 @@ static void write_type(page *self, const hit_field *field, bool is_input) {
 }
 
 static void write_default(FILE *out, const hit_table *table, const hit_field *field) {
-    static const max_align_t zeros[HIT_MAX_RECORD / sizeof(max_align_t)];
+    static const max_align_t zeros[HIT_MAX_FIELDS_SIZE / sizeof(max_align_t)];
     if (field->required) fputs("required", out);
     if (field->required || field->optional || field->given || field->type == &hit_type_record) return;
 

@@ -18,7 +18,7 @@ static rig_link *host_before_a_ball(rig *self) {
 // Every ray points at the ball. Returns the job, as the host is given it.
 static hit_ray_job *send_batch(rig_link *host) {
     rig *self = host->rig;
-    self->server->host.cast_rays = hold_rays;
+    self->server->callbacks.cast_rays = hold_rays;
     rig_send_batch(host, RAYS);
     assert_non_null(self->context);
     return self->context;

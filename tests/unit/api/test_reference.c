@@ -42,7 +42,7 @@ static void the_docs_are_current(void **state) {
 
 static void assert_fits_and_is_documented(const hit_table *table) {
     if (!table) return;
-    assert_in_range(table->size, 1, HIT_MAX_RECORD);
+    assert_in_range(table->size, 1, HIT_MAX_FIELDS_SIZE);
     for (const hit_field *field = table->fields; field->name; field++) {
         assert_non_null(field->doc);
         assert_in_range(field->offset + field->type->size, 0, table->size);

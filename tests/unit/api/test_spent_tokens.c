@@ -1,7 +1,7 @@
 #include "rig.h"
 
 #include "api/bounds.h"
-#include "api/spent_tokens.h"
+#include "api/connection/spent_tokens.h"
 
 static int spend(hit_spent_tokens *spent, int number, double expiry, double now) {
     char jti[16];

@@ -10,11 +10,11 @@ static void leave_out(void *context, hit_turn *turn) { (void)context, (void)turn
 static hit_room *room_named(const rig *self, const char *name) { return hit_room_find(self->server, name); }
 
 // From now on, worlds run only when the test says so.
-static void use_threads(rig *self) { self->server->host.run_turn = leave_out; }
+static void use_threads(rig *self) { self->server->callbacks.run_turn = leave_out; }
 
 static void run(rig *self, hit_room *room, double cpu_seconds) {
     rig_settle(self);
-    assert_true(room->is_away);
+    assert_true(room->is_running);
     hit_turn_run(&room->turn);
     room->turn.cpu_seconds = cpu_seconds;
     hit_server_turn_done(self->server, &room->turn, self->now);
@@ -23,10 +23,10 @@ static void run(rig *self, hit_room *room, double cpu_seconds) {
 
 static int tear_down(void **state) {
     rig *self = *state;
-    self->server->host.run_turn = NULL;
+    self->server->callbacks.run_turn = NULL;
     for (size_t i = self->server->rooms.count; i-- > 0;) {
         hit_room *room = self->server->rooms.items[i];
-        if (room->is_away) run(self, room, 0);
+        if (room->is_running) run(self, room, 0);
     }
     return rig_tear_down(state);
 }
@@ -122,7 +122,7 @@ static void a_join_does_not_overtake_a_request_to_the_former_world(void **state)
     rig_send(player, "level.get", "{}");
     hit_client_receive(player->client, join, sizeof join - 1, self->now);
     rig_settle(self);
-    assert_false(room_named(self, "b")->is_away);
+    assert_false(room_named(self, "b")->is_running);
     run(self, room_named(self, "a"), 0);
     run(self, room_named(self, "b"), 0);
     assert_int_equal(json_array_size(player->responses), 1);

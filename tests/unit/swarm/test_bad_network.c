@@ -71,7 +71,7 @@ typedef struct shot {
 } shot;
 
 // What is reliable is resent until it gets through, and keeps its order. The rest may be lost, or overtaken.
-static void post(simulation *all, lane *way, const void *bytes, size_t size, bool reliable) {
+static void sink(simulation *all, lane *way, const void *bytes, size_t size, bool reliable) {
     double due = all->now + ROUND_TRIP / 2 + dice_between(&all->dice, -JITTER, JITTER);
     while (dice_chance(&all->dice, LOSS)) {
         if (!reliable) return;
@@ -97,7 +97,7 @@ static double read_clock(void *context) { return ((player *)context)->all->now; 
 
 static void send_up(void *context, const void *bytes, size_t size, bool reliable) {
     player *self = context;
-    post(self->all, &self->up, bytes, size, reliable);
+    sink(self->all, &self->up, bytes, size, reliable);
 }
 
 static void take_event(void *context, const char *event, const hitd_value *fields) {
@@ -176,7 +176,7 @@ static void carry(player *self) {
         hit_output out = hit_client_output(self->peer);
         self->woken = out.size > 0;
         if (!self->woken) break;
-        post(all, &self->down, out.bytes, out.size, !out.unreliable);
+        sink(all, &self->down, out.bytes, out.size, !out.unreliable);
         hit_client_sent(self->peer, out.size);
     }
     for (packet *next; (next = take_due(&self->down, all->now)); test_free(next))

@@ -9,10 +9,10 @@ static bool sees(stage *set, hit_vec3 eye, int32_t slot, hit_occluder_memory *oc
     hit_scene scene = hit_world_scene(set->world, HIT_PRESENT);
     hit_entity entity = hit_entity_in(set->world, slot);
     hit_figure figure = hit_figure_of(&entity);
-    hit_look look;
-    hit_look_start(&look, &scene, NULL, eye, occluders);
+    hit_occlusion_query look;
+    hit_occlusion_start(&look, &scene, NULL, eye, occluders);
     bool seen = hit_figure_shows(&look, eye, &figure);
-    hit_look_remember(&look, occluders);
+    hit_occlusion_remember(&look, occluders);
     if (rays) *rays += look.rays;
     return seen;
 }

@@ -88,11 +88,11 @@ static void judge_splash(range *self, const tracked *one, int64_t from, const hi
     oracle_scene scene = oracle_scene_in_flight(&on->oracle, tick, ending->tick - (double)tick);
     hit_neighbours found = hit_projectiles_splash(self->projectiles[0], ending, ball.radius, NULL, &on->scratch);
     if (tick < on->oracle.latest) spare_the_gone(&on->oracle, tick, &scene);
-    hit_vec3 vantage = ending->struck ? ahead(contact->point, contact->normal, 0.25) : ending->point;
+    hit_vec3 viewpoint = ending->struck ? ahead(contact->point, contact->normal, 0.25) : ending->point;
     hit_ray out = {ball.center, contact->normal, 0.26};
     bool is_free = !ending->struck ||
                    !*oracle_judge_ray(&scene, &out, &(hit_filter){HIT_LAYER_SHOTS}, false, (hit_contacts){0}).text;
-    oracle_fault fault = oracle_judge_splash(&scene, ball, is_free ? &vantage : NULL, found);
+    oracle_fault fault = oracle_judge_splash(&scene, ball, is_free ? &viewpoint : NULL, found);
     oracle_pieces_free(&scene.hitboxes);
     check(self, one, fault);
 }

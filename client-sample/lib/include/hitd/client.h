@@ -12,7 +12,7 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
-// The library's, such as "0.1.0".
+// The library's, such as "0.2.0".
 const char *hitd_version(void);
 
 // Errors. Every `error` argument may be NULL.

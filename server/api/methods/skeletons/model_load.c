@@ -44,14 +44,14 @@ void hit_model_load_start(hit_model_load *load) {
     load->last_read = hit_model_cache_take(&server->models, load->name);
     load->loading.cached = load->last_read ? &load->last_read->report : NULL;
     load->is_out = true;
-    server->host.load_level(server->host.context, &load->loading);
+    server->callbacks.load_level(server->callbacks.context, &load->loading);
 }
 
 void hit_model_load_end(hit_model_load *load) {
     if (!load) return;
     if (load->job && load->is_out) load->job->waits = false;
     load->job = NULL;
-    if (load->is_out) return; // until the host hands it back
+    if (load->is_out) return; // until the service hands it back
     hit_model_cache_release(&load->server->models, load->model);
     hit_model_cache_release(&load->server->models, load->last_read);
     hit_buffer_free(&load->loading.map);

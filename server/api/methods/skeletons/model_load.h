@@ -8,7 +8,7 @@ typedef struct hit_model_load {
     hit_server *server;
     hit_job *job; // NULL once that has ended
     hit_cached_model *model, *last_read;
-    bool is_out; // with the host
+    bool is_out; // with the service
     char name[HIT_MAX_NAME + 1];
 } hit_model_load;
 

@@ -66,7 +66,7 @@ bool hit_spawn_entity(hit_call *call, void *fields) {
     hit_actor_def *def = fields;
     const hit_cached_model *model = def->model_name ? hit_room_model(call->room, def->model_name) : NULL;
     if (model || !def->model_name) return spawn_with(call, def, model);
-    if (call->server->script) return fail_unknown(call, def->model_name);
+    if (call->server->replay) return fail_unknown(call, def->model_name);
     spawning *self = calloc(1, sizeof *self);
     if (!self) return hit_fail_no_memory(call->error);
     self->job = (hit_job){resume, destroy, launch};

@@ -1,4 +1,4 @@
-#include "api/outbox.h"
+#include "api/connection/outbox.h"
 
 #include <assert.h>
 

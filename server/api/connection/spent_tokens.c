@@ -1,4 +1,4 @@
-#include "api/spent_tokens.h"
+#include "api/connection/spent_tokens.h"
 
 #include "api/bounds.h"
 #include "base/hash.h"

@@ -1,4 +1,4 @@
-#include "api/inbox.h"
+#include "api/connection/inbox.h"
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "api/repeats.h"
+#include "api/connection/repeats.h"
 
 #include "base/hash.h"
 #include "protocol/frame.h"

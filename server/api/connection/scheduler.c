@@ -1,6 +1,6 @@
-#include "api/scheduler.h"
+#include "api/connection/scheduler.h"
 
-#include "api/fair_queue.h"
+#include "api/connection/fair_queue.h"
 #include "api/turns/turn.h"
 
 enum { TURN_WORK = 128 };
@@ -35,5 +35,5 @@ void hit_server_give_turns(hit_server *server, size_t ticks_work) {
 
 void hit_server_end_turn(hit_server *server) {
     server->excess_work = server->brief_work = 0;
-    if (server->host.run_turn) hit_server_start_turns(server);
+    if (server->callbacks.run_turn) hit_server_start_turns(server);
 }

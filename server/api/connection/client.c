@@ -1,5 +1,5 @@
 // A client's life. Its input is in input.c, and its output in output.c.
-#include "api/fair_queue.h"
+#include "api/connection/fair_queue.h"
 #include "api/turns/settle.h"
 
 #include <assert.h>

@@ -1,4 +1,4 @@
-#include "api/fair_queue.h"
+#include "api/connection/fair_queue.h"
 
 #include <assert.h>
 
@@ -60,12 +60,12 @@ void hit_client_end_receipt(hit_client *client) {
     if (hit_client_is_over_share(client)) client->server->excess_work += work;
 }
 
-bool hit_client_keeps_pace(const hit_client *client, hit_pace *pace, double rate) {
-    if (hit_is_trusted(client) || client->server->script) return true;
+bool hit_client_is_within_rate(const hit_client *client, hit_rate_limiter *limiter, double rate) {
+    if (hit_is_trusted(client) || client->server->replay) return true;
     double now = client->server->now + client->stepped;
-    pace->debt = hit_max(pace->debt - (now - pace->time) * rate, 0);
-    pace->time = now;
-    if (pace->debt + 1 > rate * (1 + client->server->grace.seconds)) return false;
-    pace->debt++;
+    limiter->debt = hit_max(limiter->debt - (now - limiter->time) * rate, 0);
+    limiter->time = now;
+    if (limiter->debt + 1 > rate * (1 + client->server->grace.seconds)) return false;
+    limiter->debt++;
     return true;
 }

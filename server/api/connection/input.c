@@ -1,5 +1,5 @@
 // A client's input. Messages are served where they lie, and only what must wait is copied.
-#include "api/fair_queue.h"
+#include "api/connection/fair_queue.h"
 #include "api/routing.h"
 #include "base/pages.h"
 

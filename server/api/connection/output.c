@@ -1,5 +1,5 @@
 // What leaves for a client, and the end of its connection.
-#include "api/fair_queue.h"
+#include "api/connection/fair_queue.h"
 #include "api/turns/seat.h"
 
 #include <stdarg.h>
@@ -8,7 +8,7 @@
 void hit_client_wake(hit_client *client) {
     if (client->is_closed) return;
     client->woken = true;
-    client->server->host.wake(client->server->host.context, client->link);
+    client->server->callbacks.wake(client->server->callbacks.context, client->link);
 }
 
 void hit_client_end(hit_client *client, const char *format, ...) {

@@ -22,4 +22,4 @@ void hit_client_forgo_turn(hit_client *client);
 void hit_client_charge(hit_client *client, size_t work);
 
 // Whether one more is within the rate. Those who are trusted have no limit.
-bool hit_client_keeps_pace(const hit_client *client, hit_pace *pace, double rate);
+bool hit_client_is_within_rate(const hit_client *client, hit_rate_limiter *limiter, double rate);
