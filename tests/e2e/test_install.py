@@ -40,7 +40,7 @@ def test_the_files_are_these(prefix):
         *(f"share/man/man1/{name}.1" for name in PROGRAMS),
         *(f"{folder}/{file.name}" for folder, source in sources.items() for file in (ROOT / source).iterdir()),
         *(f"include/hitd/{name}.h" for name in ("client", "local", "packed")),
-        *(f"{libraries}/lib{name}.{end}" for name in ("hitd", "hitd-client") for end in ("a", "so", "so.0.1")),
+        *(f"{libraries}/lib{name}.{end}" for name in ("hitd", "hitd-client") for end in ("a", "so", "so.0.2")),
         *(f"{libraries}/pkgconfig/{name}.pc" for name in ("hitd", "hitd-client")),
         f"{libraries}/cmake/hitd/hitd-embedded.cmake",
         f"{libraries}/cmake/hitd/hitd-config.cmake",

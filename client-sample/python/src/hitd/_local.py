@@ -10,7 +10,7 @@ from typing import Optional
 from ._errors import Disconnected, ErrorCode
 
 SCHEME = "local://"
-VERSION = "0.1"  # of the library, less its patch number
+VERSION = "0.2"  # of the library, less its patch number
 READ_BYTES = 1 << 18
 LONGEST_WAIT = 0.5  # seconds; Python takes a signal only between calls into the library
 
