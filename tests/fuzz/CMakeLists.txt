@@ -27,6 +27,7 @@ function(hit_fuzz_target name mutations)
 endfunction()
 
 hit_fuzz_target(framing 200 hit_client hit_net)
+hit_fuzz_target(addresses 2000 hit_client hit_net)
 hit_fuzz_target(fields 40)
 hit_fuzz_target(tokens 500 hit_token PkgConfig::CRYPTO)
 hit_fuzz_target(tls 100 hit_tls)

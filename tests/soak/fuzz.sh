@@ -7,6 +7,7 @@ seconds=${FUZZ_SECONDS:-600}
 # The sources whose words a fuzzer is given as its dictionary.
 declare -A sources=(
     [framing]="server/api/methods client-sample/lib/websocket.c"
+    [addresses]="client-sample/lib/address.c server/net/address.c"
     [tls]="protocol/tls"
     [snapshots]="protocol/expander.c"
     [fields]="server/api/methods"
@@ -17,7 +18,7 @@ declare -A sources=(
     [recordings]="server/api/methods server/api/record"
 )
 names=("$@")
-(($#)) || names=(framing fields tokens tls snapshots levels models rules recordings)
+(($#)) || names=(framing addresses fields tokens tls snapshots levels models rules recordings)
 for name in "${names[@]}"; do
     [[ ${sources[$name]:-} ]] || { echo "fuzz.sh: \"$name\" is none of: ${!sources[*]}" >&2 && exit 2; }
 done
