@@ -24,6 +24,9 @@ static inline wfloat w_load(const void *floats) { return _mm256_loadu_ps(floats)
 static inline wfloat w_widen(const uint16_t *values) {
     return _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)values)));
 }
+static inline wfloat w_load_bfloats(const uint16_t *values) {
+    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)values)), 16));
+}
 static inline wfloat w_mul_add(wfloat a, wfloat b, wfloat c) { return _mm256_fmadd_ps(a, b, c); }
 static inline wfloat w_min(wfloat a, wfloat b) { return _mm256_min_ps(a, b); }
 static inline wfloat w_max(wfloat a, wfloat b) { return _mm256_max_ps(a, b); }
@@ -45,6 +48,9 @@ static inline wfloat w_load(const void *floats) { return _mm_loadu_ps(floats); }
 static inline wfloat w_widen(const uint16_t *values) {
     return _mm_cvtepi32_ps(_mm_unpacklo_epi16(_mm_loadl_epi64((const void *)values), _mm_setzero_si128()));
 }
+static inline wfloat w_load_bfloats(const uint16_t *values) {
+    return _mm_castsi128_ps(_mm_unpacklo_epi16(_mm_setzero_si128(), _mm_loadl_epi64((const void *)values)));
+}
 static inline wfloat w_mul_add(wfloat a, wfloat b, wfloat c) { return a * b + c; }
 static inline wfloat w_min(wfloat a, wfloat b) { return _mm_min_ps(a, b); }
 static inline wfloat w_max(wfloat a, wfloat b) { return _mm_max_ps(a, b); }
@@ -64,6 +70,9 @@ typedef uint32x4_t wmask;
 static inline wfloat w_splat(float value) { return vdupq_n_f32(value); }
 static inline wfloat w_load(const void *floats) { return vreinterpretq_f32_u8(vld1q_u8(floats)); }
 static inline wfloat w_widen(const uint16_t *values) { return vcvtq_f32_u32(vmovl_u16(vld1_u16(values))); }
+static inline wfloat w_load_bfloats(const uint16_t *values) {
+    return vreinterpretq_f32_u32(vshll_n_u16(vld1_u16(values), 16));
+}
 static inline wfloat w_mul_add(wfloat a, wfloat b, wfloat c) { return vfmaq_f32(c, a, b); }
 static inline wfloat w_min(wfloat a, wfloat b) { return vminq_f32(a, b); }
 static inline wfloat w_max(wfloat a, wfloat b) { return vmaxq_f32(a, b); }
@@ -86,6 +95,7 @@ static inline wfloat w_load(const void *floats) {
     return value;
 }
 static inline wfloat w_widen(const uint16_t *values) { return *values; }
+static inline wfloat w_load_bfloats(const uint16_t *values) { return w_load(&(uint32_t){(uint32_t)*values << 16}); }
 static inline wfloat w_mul_add(wfloat a, wfloat b, wfloat c) { return a * b + c; }
 static inline wfloat w_min(wfloat a, wfloat b) { return a < b ? a : b; }
 static inline wfloat w_max(wfloat a, wfloat b) { return a > b ? a : b; }

@@ -79,8 +79,6 @@ static void measure(hit_kept_body *kept) {
     kept->reach = still.reach;
     kept->low = q_of(still.bounds.low);
     kept->high = q_of(still.bounds.high);
-    kept->upright_low = q_of(hit_vec(-still.across, still.bounds.low.y, -still.across));
-    kept->upright_high = q_of(hit_vec(still.across, still.bounds.high.y, still.across));
     kept->cylinder = cylinder_of(&still);
     kept->swing = cylinder_of(&swinging);
     kept->swing_reach = swinging.reach;

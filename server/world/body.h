@@ -7,15 +7,14 @@
 
 typedef struct hit_kept_body {
     hit_body body;
-    const hit_sphere *spheres;          // one round each hitbox, in its own or its bone's space
-    double reach;                       // from its pivot
-    hit_quad low, high;                 // the bounds of its hitboxes, in its own space
-    hit_quad upright_low, upright_high; // and however it turns about Y
-    hit_cylinder cylinder;              // the same, as a cylinder
-    hit_cylinder swing;                 // the same, however its boxes and bones turn
-    double swing_reach;                 // and `reach` for that
-    hit_vec3 anchor;                    // its first hitbox's centre, with any model at rest
-    struct hit_kept_body *base;         // or NULL: it holds that one, whose hitboxes and names it shares
+    const hit_sphere *spheres;  // one round each hitbox, in its own or its bone's space
+    double reach;               // from its pivot
+    hit_quad low, high;         // the bounds of its hitboxes, in its own space
+    hit_cylinder cylinder;      // and however it turns about Y
+    hit_cylinder swing;         // the same, however its boxes and bones turn
+    double swing_reach;         // and `reach` for that
+    hit_vec3 anchor;            // its first hitbox's centre, with any model at rest
+    struct hit_kept_body *base; // or NULL: it holds that one, whose hitboxes and names it shares
     uint32_t refcount, bytes;
     int64_t made_at;               // the latest tick then: until the next, no record has it
     struct hit_kept_body *retired; // the next that was replaced after the same tick

@@ -76,9 +76,9 @@ static inline bool cross(const cylinder_walk *walk, uint32_t at, crossing *cross
     hit_quad half = walk->half * q_abs(walk->ahead);
     float ahead = (block->x[at % HIT_BLOCK] - walk->origin[0]) * walk->ahead[0] +
                   (block->z[at % HIT_BLOCK] - walk->origin[2]) * walk->ahead[2];
-    float width = walk->cylinders->radii[at] + (half[0] + half[2]);
+    float width = hit_bfloat_value(walk->cylinders->radii[at]) + (half[0] + half[2]);
     float level = (rest->y - walk->origin[1]) * walk->slowness[1];
-    float height = (hit_rest_half_height(rest) + walk->half[1]) * fabsf(walk->slowness[1]);
+    float height = (hit_bfloat_value(rest->half_height) + walk->half[1]) * fabsf(walk->slowness[1]);
     float enter = greater((ahead - width) * walk->slowness[0], level - height);
     float leave = lesser((ahead + width) * walk->slowness[0], level + height);
     *crossed = (crossing){q_max(q_splat(enter), q_splat(0))[0], rest->slot};
@@ -121,13 +121,13 @@ typedef struct side_filter {
 // cylinder, which spares reading the radii.
 HIT_INLINE stride *sift(cylinder_walk *walk, stride *next, const side_filter *filter, run span, bool in_rows) {
     const hit_cylinder_block *block = block_of(walk->cylinders, span.begin);
-    const float *radii = walk->cylinders->radii;
+    const uint16_t *radii = walk->cylinders->radii;
     size_t first = span.begin;
     do {
         uint32_t lanes = 0;
         for (size_t lane = 0; lane < HIT_CYLINDER_STRIDE; lane += W_LANES) {
             wfloat side = w_mul_add(zs(block, lane), filter->per_z, filter->offset), half = filter->half;
-            if (!in_rows) half += w_load(radii + first + lane);
+            if (!in_rows) half += w_load_bfloats(radii + first + lane);
             lanes |= w_bits(w_le(w_abs(w_mul_add(xs(block, lane), filter->per_x, side)), half)) << lane;
         }
         *next = (stride){(uint32_t)first, lanes};
@@ -209,13 +209,13 @@ HIT_INLINE void list_run(const hit_cylinders *cylinders, const short_way *ball, 
             wfloat x = ball->from_x - xs(block, lane), z = ball->from_z - zs(block, lane);
             wfloat along = w_min(w_max(w_mul_add(x, ball->per_way_x, z * ball->per_way_z), w_splat(0)), w_splat(1));
             wfloat off_x = w_mul_add(along, ball->way_x, x), off_z = w_mul_add(along, ball->way_z, z);
-            wfloat reach = ball->radius + w_load(cylinders->radii + first + lane);
+            wfloat reach = ball->radius + w_load_bfloats(cylinders->radii + first + lane);
             lanes |= w_bits(w_le(w_mul_add(off_x, off_x, off_z * off_z), reach * reach)) << lane;
         }
         for (; lanes && list->count <= HIT_MOST_CANDIDATES; lanes &= lanes - 1) {
             const hit_cylinder_rest *rest = &cylinders->rests[first + (size_t)__builtin_ctz(lanes)];
             list->slots[list->count] = rest->slot;
-            list->count += greater(ball->bottom - rest->y, rest->y - ball->top) <= hit_rest_half_height(rest);
+            list->count += greater(ball->bottom - rest->y, rest->y - ball->top) <= hit_bfloat_value(rest->half_height);
         }
     }
 }

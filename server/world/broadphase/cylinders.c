@@ -16,12 +16,12 @@ static bool reserve(hit_cylinders *cylinders, uint32_t count) {
     uint32_t capacity = cylinders->blocks ? count + count / 8 : count;
     size_t block_count = (capacity + HIT_CYLINDER_STRIDE) / HIT_BLOCK + 1, lanes = block_count * HIT_BLOCK;
     size_t more_bytes =
-        lanes * (sizeof(float) + sizeof(hit_cylinder_rest)) + lanes / CYLINDERS_PER_CELL * sizeof(uint32_t);
+        lanes * (sizeof(uint16_t) + sizeof(hit_cylinder_rest)) + lanes / CYLINDERS_PER_CELL * sizeof(uint32_t);
     size_t line = sizeof(hit_cylinder_block);
     hit_cylinders_free(cylinders);
     cylinders->blocks = aligned_alloc(line, (block_count + more_bytes / line + 1) * line);
     if (!cylinders->blocks) return false;
-    cylinders->radii = (float *)(cylinders->blocks + block_count);
+    cylinders->radii = (uint16_t *)(cylinders->blocks + block_count);
     cylinders->rests = (hit_cylinder_rest *)(cylinders->radii + lanes);
     cylinders->starts = (uint32_t *)(cylinders->rests + lanes);
     cylinders->capacity = capacity;
@@ -56,8 +56,9 @@ static inline void put(const hit_cylinders *cylinders, uint32_t at, const hit_cy
     hit_cylinder_block *block = &cylinders->blocks[at / HIT_BLOCK];
     block->x[at % HIT_BLOCK] = item->center[0];
     block->z[at % HIT_BLOCK] = item->center[2];
-    cylinders->radii[at] = item->radius;
-    cylinders->rests[at] = hit_cylinder_rest_of(item);
+    cylinders->radii[at] = hit_bfloat_above(item->radius);
+    cylinders->rests[at] =
+        (hit_cylinder_rest){item->center[1], hit_bfloat_above(item->half_height), (uint16_t)item->slot};
 }
 
 // A counting sort, in which the loose ones are a cell past the last.

@@ -31,25 +31,24 @@ typedef struct hit_cylinder_block {
     float x[HIT_BLOCK], z[HIT_BLOCK];
 } hit_cylinder_block;
 
+// Sizes are kept as bfloat16, which is the upper half of a float. That rounds them up by less than a hundredth.
+static inline uint16_t hit_bfloat_above(float size) {
+    uint32_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    return (uint16_t)((bits + UINT16_MAX) >> 16);
+}
+
+static inline float hit_bfloat_value(uint16_t size) {
+    uint32_t bits = (uint32_t)size << 16;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 typedef struct hit_cylinder_rest {
     float y;
-    uint16_t half_height; // the upper half of a float's bits
-    uint16_t slot;
+    uint16_t half_height, slot;
 } hit_cylinder_rest;
-
-// Its height is rounded up, by less than a hundredth.
-static inline hit_cylinder_rest hit_cylinder_rest_of(const hit_cylinder *cylinder) {
-    uint32_t bits;
-    memcpy(&bits, &cylinder->half_height, sizeof bits);
-    return (hit_cylinder_rest){cylinder->center[1], (uint16_t)((bits >> 16) + 1), (uint16_t)cylinder->slot};
-}
-
-static inline float hit_rest_half_height(const hit_cylinder_rest *rest) {
-    uint32_t bits = (uint32_t)rest->half_height << 16;
-    float half_height;
-    memcpy(&half_height, &bits, sizeof half_height);
-    return half_height;
-}
 
 // A walk reads this many at once, from the start of a block. So many follow the last, and are nowhere.
 enum { HIT_CYLINDER_STRIDE = 2 * HIT_BLOCK };
@@ -59,7 +58,7 @@ typedef struct hit_cylinders {
     uint32_t count;
     uint32_t in_rows; // the rest are loose, and every probe tries them: the widest, or all if they are few
     hit_cylinder_block *blocks;
-    float *radii;
+    uint16_t *radii;
     hit_cylinder_rest *rests;
     uint32_t *starts; // by cell, and one more: its first cylinder
     int32_t rows, columns;

@@ -24,8 +24,8 @@ static hit_bounds rigid_bounds(const hit_entity *entity) {
     hit_quat rotation = entity->pose.rotation;
     hit_bounds bounds = hit_bounds_rotate((hit_bounds){q_vec(kept->low), q_vec(kept->high)}, rotation);
     if (rotation.x == 0 && rotation.z == 0) { // A turned box has wider bounds than what it holds.
-        bounds = (hit_bounds){q_vec(q_max(q_of(bounds.low), kept->upright_low)),
-                              q_vec(q_min(q_of(bounds.high), kept->upright_high))};
+        hit_quad widest = {kept->cylinder.radius, INFINITY, kept->cylinder.radius};
+        bounds = (hit_bounds){q_vec(q_max(q_of(bounds.low), -widest)), q_vec(q_min(q_of(bounds.high), widest))};
     }
     return bounds;
 }
