@@ -132,19 +132,16 @@ static inline void hit_triangle_filter_limit(hit_triangle_filter *filter, float 
     filter->high_w = w_max(from, to) + w_splat(filter->half_w);
 }
 
-// Half the course's width along an axis, once that is sheared along `w`.
-static inline float hit_sheared_half(const hit_course *course, size_t axis, size_t w, float shear) {
-    float own = course->half[axis], added = fabsf(shear) * course->half[w];
-    return (course->is_ball ? sqrtf(own * own + added * added) : own + added) + course->error;
-}
-
 // Give it a limit before use.
 static inline void hit_triangle_filter_start(hit_triangle_filter *filter, const hit_course *course) {
     hit_quad speed = q_abs(course->direction);
     size_t w = (size_t)__builtin_ctz(q_bits(speed == q_greatest(speed))), u = w == 0, v = 2 - (w == 2);
     hit_quad shear = -course->direction * course->inverse[w];
     hit_quad center = course->from + shear * course->from[w];
-    float half_u = hit_sheared_half(course, u, w, shear[u]), half_v = hit_sheared_half(course, v, w, shear[v]);
+    // Shearing widens a ball less than its box.
+    hit_quad added = q_abs(shear) * course->half[w], squares = course->half * course->half + added * added;
+    hit_quad ball = {sqrtf(squares[0]), sqrtf(squares[1]), sqrtf(squares[2])};
+    hit_quad half = (course->is_ball ? ball : course->half + added) + course->error;
     filter->u = u;
     filter->v = v;
     filter->w = w;
@@ -152,8 +149,8 @@ static inline void hit_triangle_filter_start(hit_triangle_filter *filter, const 
     filter->shear_v = w_splat(shear[v]);
     filter->center_u = w_splat(center[u]);
     filter->center_v = w_splat(center[v]);
-    filter->half_u = w_splat(half_u);
-    filter->half_v = w_splat(half_v);
+    filter->half_u = w_splat(half[u]);
+    filter->half_v = w_splat(half[v]);
     filter->slack = w_splat(12 * course->error);
     filter->from_w = course->from[w];
     filter->speed_w = course->direction[w];
