@@ -125,7 +125,7 @@ def test_a_library_that_is_missing_or_of_another_version_is_named(project, tmp_p
         assert f"needs the shared library {library}," in check(project, "open", place, native=tmp_path)
         build_other_version(tmp_path / f"lib{library}.so")
         said = check(project, "open", place, native=tmp_path)
-        assert said == f"library: {library} is version 0.10.0, and 0.1 is needed\n"
+        assert said == f"library: {library} is version 0.10.0, and 0.2 is needed\n"
     assert check(project, "open", "local://?lvl=a") == "lvl: is not an option of local://\n"
 
 

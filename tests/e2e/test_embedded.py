@@ -172,5 +172,5 @@ def test_python_names_a_bad_option_and_a_library_that_is_missing_or_of_another_v
     with pytest.raises(hitd.Disconnected, match="^library: .*install hitd, or set HITD_LIBRARY"):
         hitd.connect("local://")
     build_other_version(tmp_path / "libhitd.so")
-    with pytest.raises(hitd.Disconnected, match=r"^library: \S+ is version 0.10.0, and 0.1 is needed"):
+    with pytest.raises(hitd.Disconnected, match=r"^library: \S+ is version 0.10.0, and 0.2 is needed"):
         hitd.connect("local://")
