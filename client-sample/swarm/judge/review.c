@@ -129,13 +129,19 @@ static bool touched_as_told(dispute *self, const flight *path) {
     if (!earlier) earlier = later; // a newcomer stands there already
     if (!earlier || (size_t)told.hitbox >= earlier->hitbox_count) return false;
     figure struck = figure_between(earlier, later, self->ending - tick);
-    if (struck.is_animated && self->ending > tick) {
-        const figure *exact = record_figure(&self->record, told.entity, (moment){tick, tick + 1, self->ending - tick});
-        if (exact && exact->is_animated) struck = *exact;
+    double gap = flight_clearance(path, self->ending, &struck, (size_t)told.hitbox);
+    const figure *exact = struck.is_animated && self->ending > tick
+                              ? record_figure(&self->record, told.entity, (moment){tick, tick + 1, self->ending - tick})
+                              : NULL;
+    if (exact && exact->is_animated) {
+        // The history stops a body at the tick before its death, though it went on until it was struck.
+        bool lives_on = record_lives(&self->record, told.entity, moment_at_tick(tick + 1));
+        figure posed = *exact;
+        if (!lives_on) posed.pose = struck.pose;
+        gap = fmin(flight_clearance(path, self->ending, &posed, (size_t)told.hitbox), lives_on ? INFINITY : gap);
     }
     double overrun = (self->ending - path->departure - path->ticks) * flight_speed(path, path->departure);
-    return overrun <= path->tolerance &&
-           flight_clearance(path, self->ending, &struck, (size_t)told.hitbox) <= path->tolerance;
+    return overrun <= path->tolerance && gap <= path->tolerance;
 }
 
 // Between ticks the judge moves limbs straight, where clips curve and stances jump. So the record has the last word.
