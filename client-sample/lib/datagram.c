@@ -4,6 +4,7 @@
 #include "link.h"
 #include "protocol/enet_internals.h"
 #include "protocol/enet_peer.h"
+#include "system.h"
 #include "tls/datagram_cipher.h"
 
 #include <math.h>
@@ -132,10 +133,12 @@ static bool dial(datagram *self, hitd_error *error) {
     const hitd_address *address = &self->def.address;
     ENetAddress server = {.port = address->port};
     if (enet_initialize() != 0 || enet_address_set_host(&server, address->host) != 0)
-        return hitd_fail(error, HITD_ERROR_CONNECTION, "connection: cannot reach %s: UDP needs an IPv4 address",
+        return hitd_fail(error, HITD_ERROR_CONNECTION,
+                         "connection: cannot reach %s: the name is unknown, or has no IPv4 address, which UDP needs",
                          address->authority);
     self->host = enet_host_create(NULL, 1, HIT_CHANNELS, 0, 0);
-    if (!self->host) return hitd_fail(error, HITD_ERROR_CONNECTION, "connection: cannot open a UDP socket");
+    if (!self->host || !hitd_socket_prepare((intptr_t)self->host->socket))
+        return hitd_fail(error, HITD_ERROR_CONNECTION, "connection: cannot open a UDP socket");
     self->host->maximumPacketSize = self->host->maximumWaitingData = HITD_MAX_INCOMING_MESSAGE;
     self->link.socket = (intptr_t)self->host->socket;
     self->peer = enet_host_connect(self->host, &server, HIT_CHANNELS, 0);

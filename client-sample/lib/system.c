@@ -66,6 +66,8 @@ static bool unblock(native_socket handle) {
 
 enum { LONGEST_TRANSFER = 1 << 30 }; // Windows counts bytes in an int
 
+bool hitd_socket_prepare(intptr_t socket) { return unblock((native_socket)socket); }
+
 static native_socket native(const hitd_tcp *tcp) { return (native_socket)tcp->socket; }
 
 static void disconnect(hitd_tcp *tcp) {

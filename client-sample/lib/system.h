@@ -8,6 +8,9 @@ enum { HITD_NO_SOCKET = -1 };
 // Seconds on a steady clock.
 double hitd_system_now(void);
 
+// The socket then never blocks, and on POSIX a game's child processes do not inherit it.
+bool hitd_socket_prepare(intptr_t socket);
+
 // A TCP connection, which tries each of a host's addresses in turn.
 typedef struct hitd_tcp {
     intptr_t socket;

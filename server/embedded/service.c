@@ -40,6 +40,7 @@ static bool create_server(hit_local_service *self, const hit_inputs *inputs, hit
     if (settings->record) {
         if (!hit_recordings_start(&self->recordings, settings, &callbacks, error))
             return hit_fail_within(error, "record: ");
+        self->is_recording = true;
         self->flush_due = 0;
     }
     self->server = hit_inputs_create_server(settings, inputs, callbacks, error);
@@ -67,7 +68,7 @@ void hit_local_service_stop(hit_local_service *self) {
     bool has_served = self->server != NULL;
     hit_server_destroy(self->server);
     if (has_served) flush_recordings(&self->recordings);
-    if (self->flush_due < INFINITY) hit_recordings_stop(&self->recordings);
+    if (self->is_recording) hit_recordings_stop(&self->recordings);
     if (self->log) fclose(self->log);
     hit_local_settings_free(&self->settings);
 }

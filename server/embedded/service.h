@@ -11,6 +11,7 @@ typedef struct hit_local_service {
     hit_local_settings settings;
     hit_level_job *loads; // that wait to be run
     hit_recordings recordings;
+    bool is_recording;
     double flush_due; // for the recordings; infinite if there are none
     FILE *log;        // or NULL
 } hit_local_service;

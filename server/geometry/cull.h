@@ -197,7 +197,7 @@ static inline unsigned hit_cull_triangles(const hit_wide_course *course, const h
 }
 
 // For a box: neither its own sides nor a triangle's edges part the two.
-static inline unsigned hit_cull_triangles_thickly(const hit_triangle_filter *filter, const hit_triangle_block *block) {
+static inline unsigned hit_cull_triangles_swept(const hit_triangle_filter *filter, const hit_triangle_block *block) {
     unsigned bits = 0;
     for (int lane = 0; lane < HIT_BLOCK; lane += W_LANES) {
         hit_sheared s = hit_shear(filter, block, lane);

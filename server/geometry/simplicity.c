@@ -5,7 +5,7 @@
 
 #include "geometry/point2.h"
 #include "geometry/polygon.h"
-#include "geometry/stack.h"
+#include "geometry/splay_tree.h"
 #include "geometry/tolerance.h"
 
 #include <stdlib.h>
@@ -16,7 +16,7 @@ static const double THINNEST_TANGLE = 4 * HIT_SKIN;
 
 // In the sweep's frame: x is along it, and z is height in the stack.
 typedef struct edge {
-    hit_stacked stacked; // first, so that it is its edge
+    hit_splay_node stacked; // first, so that it is its edge
     hit_point2 start, end;
     double slope;
     double gap_start; // where it got its present neighbour above
@@ -36,7 +36,7 @@ typedef struct sweep {
     hit_flaw *flaw;
     bool positive; // the outline's area
     double x;
-    hit_stack stack;
+    hit_splay_tree stack;
     edge *unchecked; // those with a new neighbour above
 } sweep;
 
@@ -64,7 +64,7 @@ static bool ends_above(const edge *self, const edge *other) {
                                        : side_of(self->start, self->end, other->end) < 0;
 }
 
-static bool starts_above(const hit_stacked *item, const hit_stacked *other_item) {
+static bool starts_above(const hit_splay_node *item, const hit_splay_node *other_item) {
     const edge *self = (const edge *)item, *other = (const edge *)other_item;
     int side = side_of(other->start, other->end, self->start);
     return side != 0 ? side > 0 : self->slope > other->slope;
@@ -87,7 +87,7 @@ static void examine_gap(sweep *self, const edge *lower) {
 }
 
 // Comes before any change to what is above `item`, which may be NULL.
-static void end_gap(sweep *self, hit_stacked *item) {
+static void end_gap(sweep *self, hit_splay_node *item) {
     edge *lower = (edge *)item;
     if (!lower || lower->is_unchecked) return;
     if (lower->gap_is_tangled && self->flaw->kind == HIT_NO_FLAW) examine_gap(self, lower);
@@ -97,16 +97,16 @@ static void end_gap(sweep *self, hit_stacked *item) {
     self->unchecked = lower;
 }
 
-static void insert(sweep *self, hit_stacked *item, hit_stacked *below) {
+static void insert(sweep *self, hit_splay_node *item, hit_splay_node *below) {
     end_gap(self, below);
     end_gap(self, item);
-    hit_stack_insert(&self->stack, item, below);
+    hit_splay_insert(&self->stack, item, below);
 }
 
-static void take_out(sweep *self, hit_stacked *item) {
+static void take_out(sweep *self, hit_splay_node *item) {
     end_gap(self, item->below);
     end_gap(self, item);
-    hit_stack_remove(&self->stack, item);
+    hit_splay_remove(&self->stack, item);
 }
 
 static void check_neighbours(sweep *self, edge *lower, edge *upper) {
@@ -117,7 +117,7 @@ static void check_neighbours(sweep *self, edge *lower, edge *upper) {
         take_out(self, &lower->stacked);
         insert(self, &lower->stacked, &upper->stacked);
     } else {
-        int winding = hit_stack_weight_through(&self->stack, &lower->stacked);
+        int winding = hit_splay_weight_through(&self->stack, &lower->stacked);
         lower->gap_start = self->x;
         lower->gap_is_tangled = winding != 0 && winding != 1;
     }
@@ -131,7 +131,7 @@ static void pass_corners(sweep *self, const corner *corners, size_t count) {
             edge *met = &self->edges[(corners[i / 2].index + self->count - i % 2) % self->count];
             if (!starting && met->start.x < self->x) take_out(self, &met->stacked);
             if (starting && met->end.x > self->x)
-                insert(self, &met->stacked, hit_stack_find(&self->stack, &met->stacked, starts_above));
+                insert(self, &met->stacked, hit_splay_find(&self->stack, &met->stacked, starts_above));
         }
     }
     for (edge *lower; self->flaw->kind != HIT_CROSSED && (lower = self->unchecked);) {

@@ -4,7 +4,7 @@
 #include "levels/builder.h"
 
 // Fills an empty level builder from the file at its path. The error does not name that file.
-// What only geometry can tell of a JSON level is checked here too; other formats give sound shapes.
+// What only geometry can tell of a JSON level is checked here too; other formats give valid shapes.
 bool hit_import(hit_builder *builder);
 
 // Merges in the options of the file beside the builder's own, if there is one.

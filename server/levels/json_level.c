@@ -22,7 +22,7 @@ static void resolve(const hit_builder *builder, const hit_shared_shape *shared, 
         bsearch(&(hit_shared_shape){shape->instance.of}, shared, builder->shape_count, sizeof *shared, compare_names);
 }
 
-// The level is sound, so each instance is of something.
+// The level is valid, so each instance is of something.
 static bool resolve_instances(hit_builder *builder) {
     hit_shared_shape *shared = hit_builder_take(builder, builder->shape_count, sizeof *shared);
     if (!shared) return false;

@@ -177,7 +177,8 @@ static bool save(request *asked, hit_builder *builder) {
 // A level that is refused leaves the output as it was.
 static bool run(request *asked, hit_error *error) {
     size_t hidden = HIT_COUNT(const char *, asked->hidden);
-    if (hidden > 0 && !hit_sandbox_enter((const char *const *)asked->hidden.bytes, hidden, error)) return false;
+    if (hidden > 0 && !hit_sandbox_enter(asked->input, (const char *const *)asked->hidden.bytes, hidden, error))
+        return false;
     hit_builder builder = {asked->input, asked->options, error, isatty(STDERR_FILENO) ? show_progress : NULL};
     hit_model_def model;
     if (asked->is_model || (!asked->is_level && asked->command->detects_models && hit_is_model_file(asked->input)))

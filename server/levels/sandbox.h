@@ -5,5 +5,5 @@
 
 #include <stddef.h>
 
-// From now on this process cannot read those files, nor write any. It does nothing where the kernel has no Landlock.
-bool hit_sandbox_enter(const char *const *hidden, size_t count, hit_error *error);
+// From now on this process cannot read those files, nor open any for writing. Without Landlock it does nothing.
+bool hit_sandbox_enter(const char *level, const char *const *hidden, size_t count, hit_error *error);

@@ -52,6 +52,8 @@ static int spawn(pid_t *pid, char *const arguments[], int output, int errors) {
     int cause = posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (!cause) cause = posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
     if (!cause) cause = posix_spawn_file_actions_adddup2(&files, errors, STDERR_FILENO);
+    if (!cause)
+        cause = posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1); // a game's own, if embedded
     if (!cause) cause = posix_spawnp(pid, arguments[0], &files, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);

@@ -91,7 +91,7 @@ void hit_record_file_write(hit_record_file *file, hit_record_folder *folder, hit
     if (taken->level) size += sizeof(hit_record_head) + sizeof HIT_LEVEL_RECORD_START + taken->level->bytes.size;
     if (!hit_record_folder_make_room(folder, size, (file->part - 1) * folder->file_limit + file->size)) {
         file->failure = EDQUOT;
-    } else if (!hit_record_folder_spares_disk(folder, size)) {
+    } else if (!hit_record_folder_leaves_reserve(folder, size)) {
         file->failure = ENOSPC;
     }
     if (file->failure) return;

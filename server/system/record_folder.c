@@ -14,7 +14,7 @@
 
 // Other servers may write to the folder too, so it is looked at again after this share of the quota.
 enum { LOOKS_PER_QUOTA = 64 };
-enum { SPARED_SHARE = 20, MOST_SPARED = 128 << 20 }; // of the disk, and in bytes
+enum { RESERVE_SHARE = 20, LARGEST_RESERVE = 128 << 20 }; // of the disk, and in bytes
 
 // Only names that hitd gives. Anything else there is not its to delete.
 static int is_recording(const struct dirent *entry) {
@@ -78,11 +78,11 @@ bool hit_record_folder_make_room(hit_record_folder *folder, uint64_t size, uint6
     return true;
 }
 
-bool hit_record_folder_spares_disk(const hit_record_folder *folder, uint64_t size) {
+bool hit_record_folder_leaves_reserve(const hit_record_folder *folder, uint64_t size) {
     struct statvfs disk;
     if (fstatvfs(folder->descriptor, &disk) != 0 || disk.f_blocks == 0) return true; // some cannot tell
-    uint64_t share = disk.f_blocks * disk.f_frsize / SPARED_SHARE;
-    return disk.f_bavail * disk.f_frsize >= size + (share < MOST_SPARED ? share : MOST_SPARED);
+    uint64_t share = disk.f_blocks * disk.f_frsize / RESERVE_SHARE;
+    return disk.f_bavail * disk.f_frsize >= size + (share < LARGEST_RESERVE ? share : LARGEST_RESERVE);
 }
 
 int hit_record_folder_open(const char *path) {

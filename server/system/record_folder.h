@@ -14,8 +14,8 @@ typedef struct hit_record_folder {
 // `own` is what that recording has already: a large one may not take the last eighth, so it stops before the others.
 bool hit_record_folder_make_room(hit_record_folder *folder, uint64_t size, uint64_t own);
 
-// Whether so many more bytes would leave the end of the disk to other programs.
-bool hit_record_folder_spares_disk(const hit_record_folder *folder, uint64_t size);
+// Whether, after so many more bytes, the disk would still have its reserve for other programs.
+bool hit_record_folder_leaves_reserve(const hit_record_folder *folder, uint64_t size);
 
 // Makes the folder if it is not there, and returns a descriptor for it; or -1, with errno set.
 int hit_record_folder_open(const char *path);

@@ -108,7 +108,7 @@ static bool has_id(const hit_history_frame *frame, int32_t slot, int32_t id) {
 hit_entity hit_entity_at(const hit_world *world, int32_t id, hit_moment at) {
     int32_t slot = hit_entity_find(world, id);
     if (!at.past) return hit_entity_in(world, slot);
-    const hit_history_frame *earlier = &hit_world_record_of(world, at.earlier)->frame;
+    const hit_history_frame *earlier = &hit_world_history_at(world, at.earlier)->frame;
     if (slot == HIT_NO_SLOT || !has_id(earlier, slot, id)) {
         // One that has been removed since has a row.
         int32_t row = 0;
@@ -116,7 +116,7 @@ hit_entity hit_entity_at(const hit_world *world, int32_t id, hit_moment at) {
         if (row == world->row_count) return (hit_entity){0};
         slot = world->row_slots[row];
     }
-    const hit_history_frame *later = &hit_world_record_of(world, at.later)->frame;
+    const hit_history_frame *later = &hit_world_history_at(world, at.later)->frame;
     const hit_state *then = hit_frame_state(earlier, slot);
     assert(then);
     return hit_frames_entity(earlier, later, hit_motion_towards(then, later, slot), at.fraction);
@@ -125,9 +125,9 @@ hit_entity hit_entity_at(const hit_world *world, int32_t id, hit_moment at) {
 hit_vec3 hit_entity_velocity(const hit_world *world, const hit_body *body, hit_moment at) {
     int64_t later = at.past ? at.later : world->tick, earlier = at.past && at.earlier < later ? at.earlier : later - 1;
     if (earlier < world->def.first_tick) return hit_splat(0);
-    const hit_state *from = hit_frame_state(&hit_world_record_of(world, earlier)->frame, body->slot);
+    const hit_state *from = hit_frame_state(&hit_world_history_at(world, earlier)->frame, body->slot);
     if (!from || (!at.past && from->generation != world->present.states[body->slot].generation)) return hit_splat(0);
-    hit_motion motion = hit_motion_towards(from, &hit_world_record_of(world, later)->frame, body->slot);
+    hit_motion motion = hit_motion_towards(from, &hit_world_history_at(world, later)->frame, body->slot);
     return hit_scale(hit_sub(motion.to->position, from->position), world->def.tick_rate / (double)(later - earlier));
 }
 
@@ -229,7 +229,7 @@ void hit_entity_teleport(hit_world *world, int32_t slot) {
     hit_state *state = hit_world_write(world, slot);
     if (world->slots[slot].lock_on) {
         // It may have been moved already.
-        const hit_history_frame *latest = &hit_world_record_of(world, world->tick)->frame;
+        const hit_history_frame *latest = &hit_world_history_at(world, world->tick)->frame;
         const hit_state *before = hit_frame_state(latest, slot);
         bool is_recorded = before && before->generation == state->generation;
         end_lock_on(world, slot,

@@ -16,10 +16,10 @@ static bool may_rest(int32_t slot, const hit_state *state) {
 
 HIT_SELDOM static int32_t wake(hit_world *world, int32_t slot) {
     int32_t row = world->row_count++;
-    for (hit_history_entry *record = world->records; record < world->records + world->record_count; record++) {
-        assert(record->frame.states);
-        const hit_state *then = hit_frame_slot(&record->frame, slot);
-        record->frame.states[row] = then ? *then : (hit_state){0};
+    for (hit_history_entry *entry = world->entries; entry < world->entries + world->entry_count; entry++) {
+        assert(entry->frame.states);
+        const hit_state *then = hit_frame_slot(&entry->frame, slot);
+        entry->frame.states[row] = then ? *then : (hit_state){0};
     }
     world->index.rows[slot] = row;
     world->row_slots[row] = slot;
@@ -51,10 +51,10 @@ void hit_world_place(hit_world *world, int32_t slot, const hit_state *state) {
 // The last row takes its place.
 HIT_SELDOM static void rest(hit_world *world, int32_t row) {
     int32_t slot = world->row_slots[row], last = --world->row_count;
-    for (hit_history_entry *record = world->records; row < last && record < world->records + world->record_count;
-         record++) {
-        record->frame.states[row] = record->frame.states[last];
-        if (world->present.animations) record->frame.animations[row] = record->frame.animations[last];
+    for (hit_history_entry *entry = world->entries; row < last && entry < world->entries + world->entry_count;
+         entry++) {
+        entry->frame.states[row] = entry->frame.states[last];
+        if (world->present.animations) entry->frame.animations[row] = entry->frame.animations[last];
     }
     world->row_slots[row] = world->row_slots[last];
     world->row_writes[row] = world->row_writes[last];
@@ -64,16 +64,16 @@ HIT_SELDOM static void rest(hit_world *world, int32_t row) {
     if (world->present.states[slot].kept) hit_resting_enter(&world->resting, slot);
 }
 
-void hit_world_fill_record(hit_world *world, hit_history_entry *record) {
+void hit_world_fill_history(hit_world *world, hit_history_entry *entry) {
     const hit_history_frame *present = &world->present;
     const int32_t *slots = world->row_slots;
-    hit_state *states = record->frame.states;
-    record->frame.count = present->count;
-    record->frame.tick = world->tick;
+    hit_state *states = entry->frame.states;
+    entry->frame.count = present->count;
+    entry->frame.tick = world->tick;
     for (int32_t row = 0, count = world->row_count; row < count; row++) states[row] = present->states[slots[row]];
     for (int32_t row = 0; present->animations && row < world->row_count; row++)
-        record->frame.animations[row] = present->animations[slots[row]];
-    int64_t oldest = world->tick - world->record_count;
+        entry->frame.animations[row] = present->animations[slots[row]];
+    int64_t oldest = world->tick - world->entry_count;
     for (int32_t row = world->row_count, left = MOST_TO_REST; row-- > 0 && left > 0;) {
         if (world->row_writes[row] > oldest || !may_rest(slots[row], &states[row])) continue;
         rest(world, row);

@@ -20,7 +20,7 @@ static hit_scene scene_between(const hit_world *world, const hit_history_frame *
 }
 
 static const hit_history_frame *frame_of(const hit_world *world, int64_t tick) {
-    return &hit_world_record_of(world, tick)->frame;
+    return &hit_world_history_at(world, tick)->frame;
 }
 
 static void build(hit_world *world, hit_broadphase *broadphase, const hit_scene *scene, bool many_probes) {
@@ -31,8 +31,8 @@ static void build(hit_world *world, hit_broadphase *broadphase, const hit_scene 
 // A broadphase that was built while an entity rested counts on that index to list it.
 HIT_SELDOM static void refresh_resting(hit_world *world) {
     hit_resting_refresh(&world->resting, &world->present);
-    for (int32_t i = 0; world->resting.has_leavers && i < world->record_count; i++)
-        hit_history_entry_drop_broadphases(&world->records[i]);
+    for (int32_t i = 0; world->resting.has_leavers && i < world->entry_count; i++)
+        hit_history_entry_drop_broadphases(&world->entries[i]);
     world->resting.has_leavers = false;
 }
 
@@ -59,19 +59,19 @@ static bool reaches(const hit_broadphase *broadphase, int64_t until) {
 }
 
 // The one that has it; or else the first that is free; or else each in turn.
-static hit_broadphase **place_for_pair(hit_history_entry *record, int64_t until) {
-    hit_broadphase **pairs = record->broadphases + 1, **unused = NULL;
+static hit_broadphase **place_for_pair(hit_history_entry *entry, int64_t until) {
+    hit_broadphase **pairs = entry->broadphases + 1, **unused = NULL;
     for (int i = HIT_PAIRS_KEPT; i-- > 0;) {
         if (reaches(pairs[i], until)) return &pairs[i];
         if (!pairs[i] || !pairs[i]->built) unused = &pairs[i];
     }
-    return unused ? unused : &pairs[record->oldest_pair = (record->oldest_pair + 1) % HIT_PAIRS_KEPT];
+    return unused ? unused : &pairs[entry->oldest_pair = (entry->oldest_pair + 1) % HIT_PAIRS_KEPT];
 }
 
-HIT_SELDOM static const hit_broadphase *find_past(hit_world *world, hit_history_entry *record, int64_t tick,
+HIT_SELDOM static const hit_broadphase *find_past(hit_world *world, hit_history_entry *entry, int64_t tick,
                                                   int64_t until) {
     static const hit_broadphase unbuilt = {0};
-    hit_broadphase **broadphase = until > tick + 1 ? place_for_pair(record, until) : record->broadphases;
+    hit_broadphase **broadphase = until > tick + 1 ? place_for_pair(entry, until) : entry->broadphases;
     if (reaches(*broadphase, until)) return *broadphase;
     if (!*broadphase) *broadphase = calloc(1, sizeof **broadphase);
     if (!*broadphase) return &unbuilt;
@@ -97,11 +97,11 @@ hit_scene hit_world_scene(hit_world *world, hit_moment at) {
     // A whole tick is the start of the way to the next, and shares that broadphase. The line between two ticks that are
     // not neighbours leaves those broadphases, so it has its own; clients draw between the same snapshots, and share
     // it.
-    hit_history_entry *record = hit_world_record_of(world, at.earlier);
+    hit_history_entry *entry = hit_world_history_at(world, at.earlier);
     int64_t until = at.later == at.earlier && at.later < world->tick ? at.later + 1 : at.later;
-    const hit_broadphase *broadphase = record->broadphases[0];
-    if (!reaches(broadphase, until)) broadphase = find_past(world, record, at.earlier, until);
-    return (hit_scene){def->level, def->simd, &record->frame, frame_of(world, until), broadphase, at.fraction};
+    const hit_broadphase *broadphase = entry->broadphases[0];
+    if (!reaches(broadphase, until)) broadphase = find_past(world, entry, at.earlier, until);
+    return (hit_scene){def->level, def->simd, &entry->frame, frame_of(world, until), broadphase, at.fraction};
 }
 
 hit_scene hit_world_step_scene(hit_world *world, size_t probes) {

@@ -41,10 +41,10 @@ static void release_body(hit_world *world, hit_kept_body *kept) {
     slot->spare = spare;
 }
 
-void hit_world_release_retired(hit_world *world, hit_history_entry *record) {
-    while (record->retired) {
-        hit_kept_body *kept = record->retired;
-        record->retired = kept->retired;
+void hit_world_release_retired(hit_world *world, hit_history_entry *entry) {
+    while (entry->retired) {
+        hit_kept_body *kept = entry->retired;
+        entry->retired = kept->retired;
         release_body(world, kept);
     }
 }
@@ -54,7 +54,7 @@ void hit_world_retire(hit_world *world, hit_kept_body *kept) {
         release_body(world, kept);
         return;
     }
-    hit_history_entry *latest = hit_world_record_of(world, world->tick);
+    hit_history_entry *latest = hit_world_history_at(world, world->tick);
     kept->retired = latest->retired;
     latest->retired = kept;
 }
@@ -72,15 +72,15 @@ static void *more_rows(const hit_world *world, void *rows, int32_t capacity, siz
 // The present's come last, since they are the sign that all have them.
 static bool grow_animations(hit_world *world, int32_t capacity) {
     bool ok = true;
-    for (hit_history_entry *record = world->records; record < world->records + world->record_count; record++)
-        record->frame.animations = more_rows(world, record->frame.animations, capacity, sizeof(hit_animation), &ok);
+    for (hit_history_entry *entry = world->entries; entry < world->entries + world->entry_count; entry++)
+        entry->frame.animations = more_rows(world, entry->frame.animations, capacity, sizeof(hit_animation), &ok);
     if (ok) world->present.animations = hit_resized(world->present.animations, capacity, sizeof(hit_animation), &ok);
     return ok;
 }
 
 bool hit_world_keep_animations(hit_world *world, hit_error *error) {
     if (world->present.animations) return true;
-    size_t bytes = (size_t)world->record_count * (size_t)world->present.count * sizeof(hit_animation);
+    size_t bytes = (size_t)world->entry_count * (size_t)world->present.count * sizeof(hit_animation);
     if (!hit_world_charge(world, bytes, error)) return false;
     if (grow_animations(world, world->slot_capacity)) return true;
     hit_world_refund(world, bytes);
@@ -102,8 +102,8 @@ static bool grow_slots(hit_world *world) {
     world->slots = hit_resized(world->slots, capacity, sizeof(hit_slot), &ok);
     world->items = hit_resized(world->items, capacity, sizeof(hit_cylinder), &ok);
     world->neighbours = hit_resized(world->neighbours, capacity, sizeof(hit_neighbour), &ok);
-    for (hit_history_entry *record = world->records; record < world->records + world->record_count; record++)
-        record->frame.states = more_rows(world, record->frame.states, capacity, sizeof(hit_state), &ok);
+    for (hit_history_entry *entry = world->entries; entry < world->entries + world->entry_count; entry++)
+        entry->frame.states = more_rows(world, entry->frame.states, capacity, sizeof(hit_state), &ok);
     if (ok && world->present.animations) ok = grow_animations(world, capacity);
     if (ok) world->slot_capacity = capacity;
     return ok;
@@ -113,7 +113,7 @@ bool hit_world_add_slot(hit_world *world, hit_error *error) {
     int32_t slot = world->present.count;
     if (slot == HIT_MAX_ENTITIES)
         return hit_fail(error, HIT_FULL, "entities: the world is at its limit of %d entities", HIT_MAX_ENTITIES);
-    size_t bytes = (size_t)world->record_count *
+    size_t bytes = (size_t)world->entry_count *
                    (HISTORY_BYTES_PER_STATE + (world->present.animations ? sizeof(hit_animation) : 0));
     if (!hit_world_charge(world, bytes, error)) return false;
     if (slot == world->slot_capacity && !grow_slots(world)) {

@@ -7,26 +7,26 @@
 
 hit_world *hit_world_create(const hit_world_def *def, hit_error *error) {
     // The oldest moment lies between two ticks, and its velocity looks one further back.
-    int32_t record_count = (int32_t)ceil(def->history * def->tick_rate - TICK_ROUNDING) + 2;
+    int32_t entry_count = (int32_t)ceil(def->history * def->tick_rate - TICK_ROUNDING) + 2;
     hit_world *world = malloc(sizeof *world);
-    hit_history_entry *records = calloc(record_count, sizeof *records);
-    if (!world || !records) {
+    hit_history_entry *entries = calloc(entry_count, sizeof *entries);
+    if (!world || !entries) {
         free(world);
-        free(records);
+        free(entries);
         hit_fail_no_memory(error);
         return NULL;
     }
     *world = (hit_world){.def = *def,
                          .tick = def->first_tick,
-                         .records = records,
-                         .record_count = record_count,
+                         .entries = entries,
+                         .entry_count = entry_count,
                          .first_free_slot = HIT_NO_SLOT,
                          .next_id = HIT_FIRST_SERVER_ID};
-    for (int32_t i = 0; i < record_count; i++) records[i].frame.index = &world->index;
-    records->frame.tick = def->first_tick;
+    for (int32_t i = 0; i < entry_count; i++) entries[i].frame.index = &world->index;
+    entries->frame.tick = def->first_tick;
     hit_level_hold(def->level);
     if (!def->simd) world->def.simd = hit_simd_best();
-    if (hit_world_charge(world, record_count * sizeof *records, error)) return world;
+    if (hit_world_charge(world, entry_count * sizeof *entries, error)) return world;
     hit_world_destroy(world);
     return NULL;
 }
@@ -40,11 +40,11 @@ void hit_world_destroy(hit_world *world) {
     if (!world) return;
     for (int32_t slot = 0; slot < world->present.count; slot++)
         if (world->present.states[slot].kept) hit_entity_let_go(world, slot);
-    for (hit_history_entry *record = world->records; record < world->records + world->record_count; record++) {
-        hit_world_release_retired(world, record);
-        for (int i = 0; i <= HIT_PAIRS_KEPT; i++) free_broadphase(record->broadphases[i]);
-        free(record->frame.states);
-        free(record->frame.animations);
+    for (hit_history_entry *entry = world->entries; entry < world->entries + world->entry_count; entry++) {
+        hit_world_release_retired(world, entry);
+        for (int i = 0; i <= HIT_PAIRS_KEPT; i++) free_broadphase(entry->broadphases[i]);
+        free(entry->frame.states);
+        free(entry->frame.animations);
     }
     for (int32_t slot = 0; slot < world->present.count; slot++) free(world->slots[slot].spare);
     hit_world_refund(world, world->charged);
@@ -64,7 +64,7 @@ void hit_world_destroy(hit_world *world) {
     free(world->slots);
     free(world->items);
     free(world->neighbours);
-    free(world->records);
+    free(world->entries);
     free(world);
 }
 
@@ -79,17 +79,17 @@ double hit_world_seconds(const hit_world *world, int64_t tick) {
 }
 
 double hit_world_oldest(const hit_world *world) {
-    double kept = hit_min(world->def.history * world->def.tick_rate, world->record_count - 2);
+    double kept = hit_min(world->def.history * world->def.tick_rate, world->entry_count - 2);
     return hit_max((double)world->tick - kept, (double)world->def.first_tick);
 }
 
 void hit_world_record(hit_world *world) {
-    world->latest_record = (world->latest_record + 1) % world->record_count;
-    hit_history_entry *record = hit_world_record_of(world, ++world->tick);
-    hit_world_release_retired(world, record);
-    hit_world_fill_record(world, record);
-    record->frame.seconds = world->present.seconds = hit_world_seconds(world, world->tick);
-    hit_history_entry_drop_broadphases(record);
+    world->latest_entry = (world->latest_entry + 1) % world->entry_count;
+    hit_history_entry *entry = hit_world_history_at(world, ++world->tick);
+    hit_world_release_retired(world, entry);
+    hit_world_fill_history(world, entry);
+    entry->frame.seconds = world->present.seconds = hit_world_seconds(world, world->tick);
+    hit_history_entry_drop_broadphases(entry);
 }
 
 static hit_moment whole_tick(int64_t tick) { return (hit_moment){true, tick, tick, 0}; }

@@ -52,8 +52,8 @@ typedef struct hit_slot {
 struct hit_world {
     hit_world_def def;
     int64_t tick;
-    hit_history_entry *records; // a ring, by tick
-    int32_t record_count, latest_record;
+    hit_history_entry *entries; // a ring, by tick
+    int32_t entry_count, latest_entry;
     size_t charged; // its part of the budget
 
     hit_history_frame present;
@@ -78,9 +78,9 @@ struct hit_world {
 };
 
 // `tick` is one that the ring holds.
-static inline hit_history_entry *hit_world_record_of(const hit_world *world, int64_t tick) {
-    int64_t index = world->latest_record - (world->tick - tick);
-    return &world->records[index < 0 ? index + world->record_count : index];
+static inline hit_history_entry *hit_world_history_at(const hit_world *world, int64_t tick) {
+    int64_t index = world->latest_entry - (world->tick - tick);
+    return &world->entries[index < 0 ? index + world->entry_count : index];
 }
 
 // Takes from the budget, or names the limit.
@@ -96,7 +96,7 @@ bool hit_world_keep_animations(hit_world *world, hit_error *error);
 // Lets go of a body that the present no longer has, once no record has it either.
 void hit_world_retire(hit_world *world, hit_kept_body *kept);
 // Lets go of those that waited for this record to be overwritten.
-void hit_world_release_retired(hit_world *world, hit_history_entry *record);
+void hit_world_release_retired(hit_world *world, hit_history_entry *entry);
 
 // The present state of a slot, to be changed. If it rested, it comes back into the history.
 hit_state *hit_world_write(hit_world *world, int32_t slot);
@@ -105,12 +105,12 @@ hit_state *hit_world_write(hit_world *world, int32_t slot);
 void hit_world_place(hit_world *world, int32_t slot, const hit_state *state);
 
 // Copies those that do not rest into a record, and lets those rest that have not changed since the oldest.
-void hit_world_fill_record(hit_world *world, hit_history_entry *record);
+void hit_world_fill_history(hit_world *world, hit_history_entry *entry);
 
 // The broadphases from that tick must be built again.
-static inline void hit_history_entry_drop_broadphases(hit_history_entry *record) {
+static inline void hit_history_entry_drop_broadphases(hit_history_entry *entry) {
     for (int i = 0; i <= HIT_PAIRS_KEPT; i++)
-        if (record->broadphases[i]) record->broadphases[i]->built = false;
+        if (entry->broadphases[i]) entry->broadphases[i]->built = false;
 }
 
 // From the latest tick to the present, as projectiles see it. It lasts while entities are only killed.

@@ -12,7 +12,7 @@ from harness import PATIENCE_S, ROOT, Refused, Server, box, eventually, program,
 from level_files import Gltf, tile_layer, tmx, write
 from transports import request
 
-LANDLOCK_CREATE_RULESET = 444  # on every architecture
+LANDLOCK_VERSION = ctypes.CDLL(None).syscall(444, 0, 0, 1)  # landlock_create_ruleset
 # Stands in for hitd-level, and does as the level's name says.
 IMPORTER = """#!/bin/sh
 echo $$ >"$2.pid"
@@ -177,13 +177,15 @@ def test_a_name_never_leads_outside_the_folder(tmp_path, levels):
             assert host.refusal("world.create", world="w", level=name) == (404, "level"), name
 
 
-@pytest.mark.skipif(ctypes.CDLL(None).syscall(LANDLOCK_CREATE_RULESET, 0, 0, 1) < 1, reason="this kernel has no Landlock")
-@pytest.mark.parametrize("reference", ["../secret.r16", "{folder}/secret.r16", "link.r16", "../private/key.r16"])
+@pytest.mark.skipif(LANDLOCK_VERSION < 1, reason="this kernel has no Landlock")
+@pytest.mark.parametrize("reference", ["../secret.r16", "{folder}/secret.r16", "link.r16", "../private/key.r16",
+                                       "../copy.r16"])
 def test_a_level_cannot_take_the_secret_for_its_terrain(tmp_path, levels, reference):
     (tmp_path / "private").mkdir()
     secret = write(tmp_path / ("private/key.r16" if "key" in reference else "secret.r16"), "s" * 32)
     write(tmp_path / "hills.r16", "h" * 32)
     (levels / "link.r16").symlink_to(secret)
+    os.link(secret, tmp_path / "copy.r16")
     for name, file in ("thief", reference.format(folder=tmp_path)), ("honest", "../hills.r16"):
         write_level(levels / f"{name}.json")
         write(levels / f"{name}.json.import.json", {"terrain": {"file": file, "spacing": 1, "height": 1}})

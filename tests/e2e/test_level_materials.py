@@ -69,3 +69,9 @@ def test_tiles_of_different_materials_do_not_merge_and_the_innermost_property_wi
     colliders = convert(write(tmp_path / "a.tmx", tmx(tileset + group)))["colliders"]
     found = [(each["material"], each["size"][0]) for each in colliders]
     assert found == [("stone", 1), ("stone", 1), ("wood", 3), ("steel", 5)]
+
+
+def test_a_material_in_a_tmx_may_be_named_by_a_number(tmp_path):
+    steel = '<properties><property name="material" value="304"/></properties>'
+    gate = f'<objectgroup name="walls"><object x="0" y="0" width="80" height="16">{steel}</object></objectgroup>'
+    assert [each["material"] for each in convert(write(tmp_path / "a.tmx", tmx(gate)))["colliders"]] == ["304"]

@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 import msgpack
 import pytest
 from harness import ROOT, Server, box, mesh, near, program
-from level_files import Gltf, convert, fbx_cube, named, obj_cube, output, refusal, run, tile_layer, tmx, write
+from level_files import (CUBE, CUBE_TRIANGLES, Gltf, convert, fbx_cube, named, obj_cube, output, refusal, run,
+                         tile_layer, tmx, write)
 
 ARENA = ROOT / "server/levels/arena.json"
 FLOOR = box([-9, -1, -9], [9, 0, 9])
@@ -165,7 +166,15 @@ def test_check_finds_a_spawn_in_a_wall_but_not_one_in_a_room(tmp_path):
     ]
 
 
-def test_the_arena_is_sound():
+def test_a_spawn_inside_an_instance_of_a_mesh_is_warned_of(tmp_path):
+    rock = {"shape": "instance", "of": "cube", "position": [9, 0.5, 0], "rotation": [0, 1, 0, 0], "scale": 1.5}
+    level = {"shapes": {"cube": mesh(CUBE, CUBE_TRIANGLES)}, "colliders": [FLOOR, rock],
+             "spawns": [[0, 0, 0], [9, 0, 0]]}
+    found = warnings(write(tmp_path / "a.json", level))
+    assert found == ['warning:   spawn 1, at [9, 0, 0], is inside a wall: collider 1, ""']
+
+
+def test_the_arena_is_valid():
     assert warnings(ARENA) == []
     arena = convert(ARENA)
     assert len(arena["spawns"]) >= 8 and all("name" in collider for collider in arena["colliders"])

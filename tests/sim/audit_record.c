@@ -30,7 +30,7 @@ static void note_excuses(const sim *self, const sim_watch *watch, sim_entity *en
 
 static hit_vec3 *eye_at(sim_entity *entity, int64_t tick) { return &entity->eyes[tick % SIM_TRAIL_TICKS]; }
 
-static double level_distance(hit_vec3 a, hit_vec3 b) { return hypot(a.x - b.x, a.z - b.z); }
+static double horizontal_distance(hit_vec3 a, hit_vec3 b) { return hypot(a.x - b.x, a.z - b.z); }
 
 static void follow_tick(sim *self, const sim_watch *watch, sim_entity *entity, int64_t tick) {
     const hit_match *match = &watch->room->match;
@@ -44,7 +44,7 @@ static void follow_tick(sim *self, const sim_watch *watch, sim_entity *entity, i
     }
     *eye_at(entity, tick) = hit_actor_eye(&after);
     if (tick <= entity->may_leap_until) return;
-    double speed = level_distance(before.pose.position, after.pose.position) * match->tick_rate;
+    double speed = horizontal_distance(before.pose.position, after.pose.position) * match->tick_rate;
     if (speed > 1.5 * entity->top_speed + ROUNDING)
         sim_fail(self, "record: entity %d ran at %g m/s in tick %lld, and may go %g", entity->id, speed,
                  (long long)tick, entity->top_speed);

@@ -141,7 +141,7 @@ static const avoidance_fields avoidance_defaults = {{.look_ahead = USUAL_LOOK_AH
 
 static const hit_field avoided_table[] = {
     {HIT_FIELD(avoidance_result, force, vector),
-     .doc = "Zero if the way is clear; else level, away from the obstacle, and partly sideways even head-on."},
+     .doc = "Zero if the way is clear; else horizontal, away from the obstacle, and partly sideways even head-on."},
     {HIT_FIELD(avoidance_result, hit, record), .table = &hit_report_table, HIT_GIVEN(avoidance_result, has_hit),
      .doc = "What is in the way. The floor that the ball rests on is not."},
     {0},

@@ -4,7 +4,7 @@
 #include "base/container.h"
 #include "protocol/pack.h"
 
-static const hit_match *match_of(const hit_outcomes *self) { return self->witness.match; }
+static const hit_match *match_of(const hit_outcomes *self) { return self->event_tap.match; }
 
 void hit_outcomes_close(hit_outcomes *self) {
     if (self->event_size == 0) return;
@@ -98,12 +98,12 @@ void hit_outcomes_start(hit_outcomes *self, hit_room *room, hit_buffer *out) {
     static const hit_message_sink sink = {post_event, post_snapshot, is_behind, post_deferred};
     *self = (hit_outcomes){{match, &self->tap_peer}, {UINT64_MAX, HIT_SPECTATOR, true}, room, out};
     match->sink = &sink;
-    match->event_tap = &self->witness;
+    match->event_tap = &self->event_tap;
 }
 
 void hit_outcomes_stop(hit_outcomes *self) {
-    self->witness.match->sink = &hit_seat_sink;
-    self->witness.match->event_tap = NULL;
+    self->event_tap.match->sink = &hit_seat_sink;
+    self->event_tap.match->event_tap = NULL;
     hit_buffer_free(&self->listeners);
 }
 

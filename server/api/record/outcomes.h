@@ -11,7 +11,7 @@ typedef struct hit_replay_state {
 } hit_replay_state;
 
 typedef struct hit_outcomes {
-    hit_member witness; // hears whatever is announced, even if nobody else does
+    hit_member event_tap; // hears whatever is announced, even if nobody else does
     hit_peer tap_peer;
     hit_room *room;
     hit_buffer *out;

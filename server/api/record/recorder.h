@@ -5,7 +5,7 @@
 #include "api/call.h"
 #include "api/record/format.h"
 
-// On the loop. The first is for a room that has just opened, and the second passes its records to the host.
+// On the loop. The first is for a room that has just opened, and the second passes its records to the service.
 void hit_record_start(hit_room *room);
 void hit_record_flush(hit_room *room);
 

@@ -136,6 +136,7 @@ static bool slice(const hit_gltf *gltf, const json_t *range, hit_bytes *bytes) {
     hit_error *error = gltf->builder->error;
     const hit_gltf_buffer *buffer = buffer_of(gltf, range);
     if (!buffer) return hit_fail(error, HIT_INVALID, "its buffer view or buffer is missing");
+    if (buffer->absence.is_no_memory) return hit_fail_no_memory(error);
     if (buffer->absence.code) return hit_fail(error, HIT_INVALID, "%s", buffer->absence.text);
     double start = hit_json_number(range, "byteOffset", 0), length = hit_json_number(range, "byteLength", 0);
     if (!(start >= 0 && length >= 1 && start + length <= (double)buffer->bytes.size))

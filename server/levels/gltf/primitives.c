@@ -44,6 +44,7 @@ static bool decode_draco(hit_gltf_primitive *primitive, const json_t *draco) {
     char cause[HIT_ERROR_TEXT_SIZE];
     if (!hit_gltf_view(primitive->gltf, json_object_get(draco, "bufferView"), &packed)) return false;
     primitive->draco = hit_draco_decode(packed.bytes, packed.size, cause, sizeof cause);
+    if (!primitive->draco && strstr(cause, "bad_alloc")) return hit_fail_no_memory(primitive->gltf->builder->error);
     if (!primitive->draco)
         return hit_fail(primitive->gltf->builder->error, HIT_INVALID, "its data is truncated or damaged: %s", cause);
     uint32_t *indices = take_triangles(primitive, hit_draco_triangle_count(primitive->draco));

@@ -98,9 +98,9 @@ static bool assign_variants(hit_builder *builder, const use *uses, size_t count)
         alike = count_alike(uses + i, count - i);
         repeats += repeats_of(uses + i, alike);
     }
-    int wish = builder->options.instances;
-    size_t least = wish == HIT_INSTANCES_ALWAYS                            ? 1
-                   : wish == HIT_INSTANCES_AUTO && repeats >= FILE_REPEATS ? VARIANT_REPEATS
+    int mode = builder->options.instances;
+    size_t least = mode == HIT_INSTANCES_ALWAYS                            ? 1
+                   : mode == HIT_INSTANCES_AUTO && repeats >= FILE_REPEATS ? VARIANT_REPEATS
                                                                            : SIZE_MAX;
     for (size_t i = 0, alike; i < count; i += alike) {
         alike = count_alike(uses + i, count - i);

@@ -6,7 +6,7 @@ typedef struct face {
     hit_corner *corners;
     hit_vec3 normal; // unit length
     double slack;    // less area than this is the noise of float32
-    uint32_t first_dent;
+    uint32_t first_reflex;
 } face;
 
 // Twice the area, positive where the three run the way that the face does.
@@ -25,15 +25,14 @@ static double turn_at(const face *polygon, uint32_t tip) {
     return turn(polygon, ear.a, ear.b, ear.c);
 }
 
-static bool coincide(hit_vec3 a, hit_vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
-
 static bool is_ear(const face *polygon, uint32_t tip) {
     if (!(turn_at(polygon, tip) > 0)) return false;
     hit_triangle ear = ear_at(polygon, tip);
-    for (uint32_t dent = polygon->first_dent; dent != NO_CORNER; dent = polygon->corners[dent].next_dent) {
-        hit_vec3 point = polygon->corners[dent].point;
+    for (uint32_t reflex = polygon->first_reflex; reflex != NO_CORNER; reflex = polygon->corners[reflex].next_reflex) {
+        hit_vec3 point = polygon->corners[reflex].point;
         // A face with a hole comes to the ends of its seam twice.
-        if (polygon->corners[dent].cut || coincide(point, ear.a) || coincide(point, ear.b) || coincide(point, ear.c))
+        if (polygon->corners[reflex].cut || hit_same_point(point, ear.a) || hit_same_point(point, ear.b) ||
+            hit_same_point(point, ear.c))
             continue;
         if (turn(polygon, ear.b, point, ear.a) >= 0 && turn(polygon, ear.c, point, ear.b) >= 0 &&
             turn(polygon, ear.a, point, ear.c) >= 0)
@@ -53,7 +52,7 @@ static uint32_t find_ear(const face *polygon, uint32_t start, size_t count) {
 }
 
 static face link_corners(hit_corner *corners, size_t count) {
-    face polygon = {corners, .first_dent = NO_CORNER};
+    face polygon = {corners, .first_reflex = NO_CORNER};
     hit_vec3 first = corners[0].point;
     for (size_t i = 0; i < count; i++) {
         hit_corner *corner = &corners[i];
@@ -65,8 +64,8 @@ static face link_corners(hit_corner *corners, size_t count) {
     polygon.normal = hit_unit_or(polygon.normal, hit_vec(0, 1, 0));
     for (uint32_t i = 0; i < count; i++) {
         if (turn_at(&polygon, i) > 0) continue;
-        corners[i].next_dent = polygon.first_dent;
-        polygon.first_dent = i;
+        corners[i].next_reflex = polygon.first_reflex;
+        polygon.first_reflex = i;
     }
     return polygon;
 }

@@ -8,7 +8,7 @@
 typedef struct hit_corner {
     hit_vec3 point;
     uint32_t previous, next;
-    uint32_t next_dent; // in the list of corners that do not stick out
+    uint32_t next_reflex; // in the list of corners that do not stick out
     bool cut;
 } hit_corner;
 

@@ -100,7 +100,8 @@ bool hit_gltf_read_model(hit_builder *builder, hit_buffer *file, hit_model_def *
 
 static bool check_options(hit_builder *builder) {
     const hit_import_options *options = &builder->options;
-    return !(options->up || options->has_unmarked || options->solid.count > 0 || options->layers.count > 0) ||
+    return !(options->up || options->has_unmarked || options->solid.count > 0 || options->layers.count > 0 ||
+             options->terrain.count > 0 || options->spawns.count > 0 || options->instances != HIT_INSTANCES_AUTO) ||
            hit_fail(builder->error, HIT_INVALID, "only the option scale applies to a model");
 }
 

@@ -46,13 +46,20 @@ static bool push(json_t *owner, const char *key, json_t *value, hit_error *error
     return json_array_append_new(json_object_get(owner, key), value) == 0 || hit_fail_no_memory(error);
 }
 
+static const char *text_of(const xmlAttr *attribute) {
+    const xmlNode *content = attribute ? attribute->children : NULL;
+    return content && content->content ? (const char *)content->content : "";
+}
+
 static bool copy_attributes(const xmlNode *element, json_t *into, hit_error *error) {
+    // Even one that is called "304".
+    bool is_material =
+        IS(element->name, "property") && strcmp(text_of(xmlHasProp(element, BAD_CAST "name")), "material") == 0;
     for (const xmlAttr *attribute = element->properties; attribute; attribute = attribute->next) {
-        const xmlNode *content = attribute->children;
-        const char *text = content && content->content ? (const char *)content->content : "";
+        const char *text = text_of(attribute);
         char *end;
         double number = strtod(text, &end);
-        bool numeric = end > text && end[strspn(end, SPACES)] == '\0' && isfinite(number) &&
+        bool numeric = !is_material && end > text && end[strspn(end, SPACES)] == '\0' && isfinite(number) &&
                        !IS(attribute->name, "name", "type", "class", "source", "template", "points");
         if (!set(into, (const char *)attribute->name, numeric ? json_real(number) : json_string(text), error))
             return false;
@@ -140,7 +147,9 @@ static json_t *parse_xml(const char *text, size_t size, hit_error *error) {
     xmlDoc *document = xmlCtxtReadMemory(parser, text, (int)size, NULL, "UTF-8", options);
     json_t *json = document ? convert(xmlDocGetRootElement(document), 0, error) : NULL;
     const xmlError *fault = xmlCtxtGetLastError(parser);
-    if (!document) {
+    if (!document && fault && fault->code == XML_ERR_NO_MEMORY) {
+        hit_fail_no_memory(error);
+    } else if (!document) {
         const char *message = fault && fault->message ? fault->message : "no XML";
         hit_fail(error, HIT_INVALID, "line %d: is truncated or damaged: %.*s", fault ? fault->line : 1,
                  (int)strcspn(message, "\n"), message);

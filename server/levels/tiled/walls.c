@@ -110,7 +110,7 @@ static bool add_prism(hit_builder *builder, const hit_vec3 *corners, size_t coun
     for (size_t i = 0; i < count; i++) points[i] = (hit_point2){corners[i].x, corners[i].z};
     hit_shape prism = {HIT_PRISM, .prism = {points, count, wall_bottom, wall_top}};
     hit_error fault;
-    if (hit_shape_is_sound(&prism, &fault)) return add_wall(builder, prism, name, surface);
+    if (hit_shape_is_valid(&prism, &fault)) return add_wall(builder, prism, name, surface);
     hit_builder_note(builder, HIT_WARNING,
                      "\"%s\": a polygon crosses itself or has no area, so only its outline is solid", name);
     return add_sheet(builder, corners, count, true, name, surface);

@@ -70,7 +70,7 @@ static hit_mover carried(const hit_move_context *walker, hit_boost carriage) {
     return mover;
 }
 
-// `detour` is how much longer the way is than a straight one, on the level.
+// `detour` is how much longer the way is than a straight one, horizontally.
 static bool find_way(hit_mover mover, hit_vec3 to, double height, hit_mover_path *path, double *detour) {
     // It changes stance at whichever end leaves it the shorter body for the way.
     double growth = height - mover.body.height;

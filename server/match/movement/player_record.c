@@ -40,9 +40,9 @@ static double least_seconds(const hit_match *match, const hit_player *player, hi
     double length = hit_length(hit_horizontal(step));
     hit_vec3 direction = length > 0 ? hit_scale(hit_horizontal(step), 1 / length) : hit_splat(0);
     hit_speeds speeds = hit_allowance_speeds(&player->motion.allowance, match, direction);
-    double level = speeds.max_speed + hit_max(hit_dot(carriage, direction), 0);
+    double horizontal = speeds.max_speed + hit_max(hit_dot(carriage, direction), 0);
     double vertical = step.y > 0 ? speeds.max_rise + hit_max(carriage.y, 0) : speeds.max_fall + hit_max(-carriage.y, 0);
-    return hit_max(length / hit_max(level, SLOWEST), fabs(step.y) / hit_max(vertical, SLOWEST)) / HIT_CATCH_UP;
+    return hit_max(length / hit_max(horizontal, SLOWEST), fabs(step.y) / hit_max(vertical, SLOWEST)) / HIT_CATCH_UP;
 }
 
 static double time_path(const hit_match *match, const hit_player *player, hit_vec3 from, const hit_mover_path *path,

@@ -187,7 +187,7 @@ static void feign_free_flight(hit_match *match, const hit_launched_event *launch
         hit_contact contact = tracer.end.contact;
         bool struck = tracer.struck;
         if (hit_tracer_next_leg(&tracer)) {
-            const hit_ballistic *rest = &tracer.chain.flight;
+            const hit_ballistic *rest = &tracer.trajectory.flight;
             told.event.bounced = (hit_bounced_event){head,           launched->credit, contact.point,
                                                      contact.normal, rest->velocity,   rest->position};
             if (struck) postpone(match, &told);

@@ -43,8 +43,10 @@ hit_http_reply hit_http_route(const hit_http_site *site, const hit_http_request 
     if (is_for(request, "/readyz")) return readiness(site->metrics->loop->server);
     if (site->parts & HIT_SERVES_METRICS && is_for(request, "/metrics")) return scrape(site->metrics);
     if (site->parts & HIT_SERVES_INTERNAL_METRICS && is_for(request, "/metrics"))
-        return request->is_internal ? scrape(site->metrics)
-                                    : text_reply(403, "Metrics here are only for the addresses of --internal, and not through a proxy.\n");
+        return request->is_internal
+                   ? scrape(site->metrics)
+                   : text_reply(403,
+                                "Metrics here are only for the addresses of --internal, and not through a proxy.\n");
     if (site->parts & HIT_SERVES_CLIENTS) {
         if (is_for(request, "/ws")) return websocket(request);
         for (const hit_viewer_file *file = hit_viewer_files; file->path; file++)

@@ -60,9 +60,9 @@ HIT_INLINE bool hit_passage_through(const hit_grid *grid, const hit_probe *probe
 }
 
 // What some cells hold: lanes of boxes, or blocks of triangles.
-typedef struct hit_span {
+typedef struct hit_cell_range {
     uint32_t begin, end;
-} hit_span;
+} hit_cell_range;
 
 typedef struct hit_dda {
     // When the probe's leading corner comes to each axis's next border. The times are worked out from the borders'
@@ -93,8 +93,8 @@ HIT_INLINE void hit_dda_cross(hit_dda *dda, hit_int_quad axes) {
     dda->border = q_select(axes, beyond, dda->border);
 }
 
-HIT_INLINE hit_span hit_span_of(const hit_grid *grid, int first, int last) {
-    return (hit_span){grid->starts[first], grid->starts[last + 1]};
+HIT_INLINE hit_cell_range hit_cell_range_of(const hit_grid *grid, int first, int last) {
+    return (hit_cell_range){grid->starts[first], grid->starts[last + 1]};
 }
 
 HIT_INLINE void hit_ray_start(hit_dda *dda, const hit_grid *grid, const hit_course *course) {
@@ -114,17 +114,17 @@ HIT_INLINE bool hit_ray_step(hit_dda *dda, float length) {
     return (soonest[0] < length) & (length >= 0);
 }
 
-HIT_INLINE hit_span hit_ray_next(hit_dda *dda, const hit_grid *grid, float length) {
+HIT_INLINE hit_cell_range hit_ray_next(hit_dda *dda, const hit_grid *grid, float length) {
     while (hit_ray_step(dda, length)) {
-        hit_span span = hit_span_of(grid, dda->cell, dda->cell);
+        hit_cell_range span = hit_cell_range_of(grid, dda->cell, dda->cell);
         if (span.begin < span.end) return span;
     }
-    return (hit_span){0};
+    return (hit_cell_range){0};
 }
 
-HIT_INLINE hit_span hit_ray_first(hit_dda *dda, const hit_grid *grid, const hit_passage *passage) {
+HIT_INLINE hit_cell_range hit_ray_first(hit_dda *dda, const hit_grid *grid, const hit_passage *passage) {
     hit_ray_start(dda, grid, &passage->course);
-    hit_span span = hit_span_of(grid, dda->cell, dda->cell);
+    hit_cell_range span = hit_cell_range_of(grid, dda->cell, dda->cell);
     return span.begin < span.end ? span : hit_ray_next(dda, grid, passage->length);
 }
 
@@ -153,19 +153,19 @@ HIT_INLINE bool hit_box_advance(hit_dda *dda, const hit_grid *grid, const hit_pa
     return true;
 }
 
-HIT_INLINE hit_span hit_box_next(hit_dda *dda, const hit_grid *grid, const hit_passage *passage) {
+HIT_INLINE hit_cell_range hit_box_next(hit_dda *dda, const hit_grid *grid, const hit_passage *passage) {
     while (passage->length >= 0 && (dda->z <= dda->last[2] || hit_box_advance(dda, grid, passage))) {
         int row = hit_grid_cell(grid, 0, dda->y, dda->z);
         bool last_row = dda->y == dda->last[1];
         dda->y = last_row ? dda->first[1] : dda->y + 1;
         dda->z += last_row;
-        hit_span span = hit_span_of(grid, row + dda->first[0], row + dda->last[0]);
+        hit_cell_range span = hit_cell_range_of(grid, row + dda->first[0], row + dda->last[0]);
         if (span.begin < span.end) return span;
     }
-    return (hit_span){0};
+    return (hit_cell_range){0};
 }
 
-HIT_INLINE hit_span hit_box_first(hit_dda *dda, const hit_grid *grid, const hit_passage *passage) {
+HIT_INLINE hit_cell_range hit_box_first(hit_dda *dda, const hit_grid *grid, const hit_passage *passage) {
     const hit_course *course = &passage->course;
     hit_quad lead = course->from + q_signed(course->half, course->inverse);
     dda->leading = hit_grid_locate(grid, lead);
@@ -175,10 +175,10 @@ HIT_INLINE hit_span hit_box_first(hit_dda *dda, const hit_grid *grid, const hit_
 }
 
 // These give the cells on the passage that hold something, nearest first, and then an empty span.
-HIT_INLINE hit_span hit_dda_first(hit_dda *dda, const hit_grid *grid, const hit_passage *passage, bool is_ray) {
+HIT_INLINE hit_cell_range hit_dda_first(hit_dda *dda, const hit_grid *grid, const hit_passage *passage, bool is_ray) {
     return is_ray ? hit_ray_first(dda, grid, passage) : hit_box_first(dda, grid, passage);
 }
 
-HIT_INLINE hit_span hit_dda_next(hit_dda *dda, const hit_grid *grid, const hit_passage *passage, bool is_ray) {
+HIT_INLINE hit_cell_range hit_dda_next(hit_dda *dda, const hit_grid *grid, const hit_passage *passage, bool is_ray) {
     return is_ray ? hit_ray_next(dda, grid, passage->length) : hit_box_next(dda, grid, passage);
 }

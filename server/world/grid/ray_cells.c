@@ -13,7 +13,7 @@ static size_t walk(const hit_grid *grid, const hit_probe *probe, hit_ray_cell *c
     size_t count = 0;
     while (count < room) {
         int index = q_sum(cell * grid->strides);
-        hit_span span = hit_span_of(grid, index, index);
+        hit_cell_range span = hit_cell_range_of(grid, index, index);
         hit_vec3 center = q_vec(grid->corner + (q_from_ints(cell) + 0.5F) * grid->cell_size);
         cells[count++] =
             (hit_ray_cell){hit_add(grid->origin, center), q_vec(grid->cell_size), .occupied = span.begin < span.end};

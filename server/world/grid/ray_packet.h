@@ -120,7 +120,7 @@ HIT_INLINE void hit_ray_packet_cross(hit_ray_packet *packet, hit_triangle_visit 
         size_t root_count = 0, kept = 0;
         for (size_t n = 0; n < count; n++) {
             int cell = packet->rays[running[n]].dda.cell;
-            hit_span root = hit_span_of(grid, cell, cell);
+            hit_cell_range root = hit_cell_range_of(grid, cell, cell);
             roots.things[root_count] = root.begin;
             roots.rays[root_count] = running[n];
             root_count += root.end - root.begin;

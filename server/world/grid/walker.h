@@ -32,8 +32,8 @@ HIT_INLINE bool hit_walker_goes_on(hit_walker *walker) {
     return walker->probe->reach >= 0;
 }
 
-HIT_INLINE void hit_test_boxes(hit_walker *walker, const hit_grid *grid, const hit_box_filter *filter, hit_span cells,
-                               hit_visit *visit) {
+HIT_INLINE void hit_test_boxes(hit_walker *walker, const hit_grid *grid, const hit_box_filter *filter,
+                               hit_cell_range cells, hit_visit *visit) {
     unsigned ours = ~0U << cells.begin % HIT_BLOCK;
     for (uint32_t lane = cells.begin - cells.begin % HIT_BLOCK; lane < cells.end; lane += HIT_BLOCK, ours = ~0U) {
         const hit_box_block *block = &grid->boxes[lane / HIT_BLOCK];
@@ -85,7 +85,7 @@ HIT_INLINE void hit_test_tree(hit_walker *walker, const hit_grid *grid, hit_tree
         uint32_t leaf = child & ~HIT_LEAF;
         const hit_triangle_block *block = &grid->triangles[leaf];
         unsigned lanes = is_ray ? hit_cull_triangles(&filter->course, block, grid->error, walker->passage.length)
-                                : hit_cull_triangles_thickly(&filter->triangles, block);
+                                : hit_cull_triangles_swept(&filter->triangles, block);
         if (!lanes) continue;
         for (; lanes; lanes &= lanes - 1) {
             uint32_t place = leaf * HIT_BLOCK + (uint32_t)__builtin_ctz(lanes);
@@ -105,7 +105,7 @@ HIT_INLINE void hit_walk_boxes(const hit_grid *grid, hit_probe *probe, bool is_r
         hit_box_filter filter;
         hit_box_filter_start(&filter, &walker.passage.course, grid->corner, grid->box_step);
         hit_dda dda;
-        for (hit_span cells = hit_dda_first(&dda, grid, &walker.passage, is_ray); cells.begin < cells.end;
+        for (hit_cell_range cells = hit_dda_first(&dda, grid, &walker.passage, is_ray); cells.begin < cells.end;
              cells = hit_dda_next(&dda, grid, &walker.passage, is_ray))
             hit_test_boxes(&walker, grid, &filter, cells, visit);
     }
@@ -118,7 +118,7 @@ HIT_INLINE void hit_walk_triangles(const hit_grid *grid, hit_probe *probe, bool 
         if (!hit_passage_through(grid, probe, is_ray, &walker.passage)) continue;
         hit_tree_filter filter = hit_tree_filter_for(&walker.passage);
         hit_dda dda;
-        for (hit_span cells = hit_dda_first(&dda, grid, &walker.passage, is_ray); cells.begin < cells.end;
+        for (hit_cell_range cells = hit_dda_first(&dda, grid, &walker.passage, is_ray); cells.begin < cells.end;
              cells = hit_dda_next(&dda, grid, &walker.passage, is_ray))
             for (uint32_t root = cells.begin; root < (is_ray ? cells.begin + 1 : cells.end); root++)
                 hit_test_tree(&walker, grid, &filter, root, is_ray, visit);

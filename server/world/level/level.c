@@ -140,7 +140,7 @@ bool hit_level_resolve(const hit_level *level, hit_shape *shape, hit_error *erro
            hit_fail(error, HIT_INVALID, "scale: makes \"%s\" larger than the world", instance->of);
 }
 
-// Gives a level its colliders, which are sound. It has its shapes.
+// Gives a level its colliders, which are valid. It has its shapes.
 static bool fill(hit_level *level, const hit_level_def *def, hit_error *error) {
     size_t vertex_count = 0, face_count = 0;
     for (size_t i = 0; i < def->collider_count; i++) {
@@ -217,7 +217,7 @@ static void destroy(hit_level *level) {
 }
 
 hit_level *hit_level_create(const hit_level_def *def, hit_error *error) {
-    if (!hit_level_is_sound(def, error)) return NULL;
+    if (!hit_level_is_valid(def, error)) return NULL;
     hit_level *level = calloc(1, sizeof *level);
     if (!level) {
         hit_fail_no_memory(error);

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-static bool prism_is_sound(const hit_prism *prism, hit_error *error) {
+static bool prism_is_valid(const hit_prism *prism, hit_error *error) {
     size_t count = prism->point_count;
     if (count < 3) return hit_fail(error, HIT_INVALID, "points: a prism needs three at least");
     if (count > HIT_MAX_PRISM_POINTS)
@@ -30,7 +30,7 @@ static bool prism_is_sound(const hit_prism *prism, hit_error *error) {
     return true;
 }
 
-static bool mesh_is_sound(const hit_mesh *mesh, hit_error *error) {
+static bool mesh_is_valid(const hit_mesh *mesh, hit_error *error) {
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++)
         if (mesh->indices[i] >= mesh->vertex_count)
             return hit_fail(error, HIT_INVALID, "indices[%zu]: there is no vertex %u among %zu", i, mesh->indices[i],
@@ -104,27 +104,27 @@ static bool hull_is_convex(const hit_mesh *hull, hit_error *error) {
     return has_volume || hit_fail(error, HIT_INVALID, "vertices: the hull is flat");
 }
 
-static bool hull_is_sound(const hit_mesh *hull, hit_error *error) {
+static bool hull_is_valid(const hit_mesh *hull, hit_error *error) {
     if (hull->triangle_count < 4)
         return hit_fail(error, HIT_INVALID, "indices: a closed hull has four triangles at least");
     if (hull->triangle_count > HIT_MAX_HULL_TRIANGLES)
         return hit_fail(error, HIT_TOO_LARGE, "indices: %zu is past the limit of %d triangles in a hull",
                         hull->triangle_count, HIT_MAX_HULL_TRIANGLES);
-    return mesh_is_sound(hull, error) && hull_is_closed(hull, error) && hull_is_convex(hull, error);
+    return mesh_is_valid(hull, error) && hull_is_closed(hull, error) && hull_is_convex(hull, error);
 }
 
-static bool field_is_sound(const hit_shape *shape, hit_error *error) {
+static bool field_is_valid(const hit_shape *shape, hit_error *error) {
     hit_bounds bounds = hit_shape_bounds(shape);
     return hit_largest(bounds.high) <= 2 * HIT_EXTENT ||
            hit_fail(error, HIT_INVALID, "spacing: makes the field larger than the world");
 }
 
-bool hit_shape_is_sound(const hit_shape *shape, hit_error *error) {
+bool hit_shape_is_valid(const hit_shape *shape, hit_error *error) {
     switch (shape->kind) {
-    case HIT_PRISM: return prism_is_sound(&shape->prism, error);
-    case HIT_MESH: return mesh_is_sound(&shape->mesh, error);
-    case HIT_HULL: return hull_is_sound(&shape->mesh, error);
-    case HIT_HEIGHTFIELD: return field_is_sound(shape, error);
+    case HIT_PRISM: return prism_is_valid(&shape->prism, error);
+    case HIT_MESH: return mesh_is_valid(&shape->mesh, error);
+    case HIT_HULL: return hull_is_valid(&shape->mesh, error);
+    case HIT_HEIGHTFIELD: return field_is_valid(shape, error);
     case HIT_INSTANCE:
     case HIT_SPHERE:
     case HIT_CAPSULE:
@@ -138,14 +138,14 @@ static bool can_be_shared(const hit_shape *shape, hit_error *error) {
         return hit_fail(error, HIT_INVALID, "shape: a shared shape cannot be an instance or a height field");
     if (shape->kind == HIT_MESH && shape->mesh.triangle_count == 0)
         return hit_fail(error, HIT_INVALID, "indices: a shared mesh needs a triangle");
-    return hit_shape_is_sound(shape, error);
+    return hit_shape_is_valid(shape, error);
 }
 
-bool hit_level_is_sound(const hit_level_def *def, hit_error *error) {
+bool hit_level_is_valid(const hit_level_def *def, hit_error *error) {
     for (size_t i = 0; i < def->shape_count; i++)
         if (!can_be_shared(&def->shapes[i].collider.shape, error))
             return hit_fail_within(error, "shapes.%s.", def->shapes[i].name);
     for (size_t i = 0; i < def->collider_count; i++)
-        if (!hit_shape_is_sound(&def->colliders[i].shape, error)) return hit_fail_within(error, "colliders[%zu].", i);
+        if (!hit_shape_is_valid(&def->colliders[i].shape, error)) return hit_fail_within(error, "colliders[%zu].", i);
     return true;
 }

@@ -77,17 +77,17 @@ bool hit_mover_walk(hit_mover *mover, hit_vec3 displacement, hit_contact *contac
 }
 
 static void walk_and_slide(hit_mover *mover, hit_vec3 *velocity, double seconds) {
-    hit_vec3 intended = hit_horizontal(*velocity), level = intended;
+    hit_vec3 intended = hit_horizontal(*velocity), horizontal = intended;
     hit_contact contact;
-    for (int slides = 0; !hit_mover_walk(mover, hit_scale(level, seconds), &contact); slides++) {
-        seconds -= contact.distance / hit_length(level);
-        hit_vec3 out = hit_unit_or(hit_horizontal(contact.normal), hit_unit_or(hit_negate(level), level));
-        level = hit_along(level, out, -hit_dot(level, out));
+    for (int slides = 0; !hit_mover_walk(mover, hit_scale(horizontal, seconds), &contact); slides++) {
+        seconds -= contact.distance / hit_length(horizontal);
+        hit_vec3 out = hit_unit_or(hit_horizontal(contact.normal), hit_unit_or(hit_negate(horizontal), horizontal));
+        horizontal = hit_along(horizontal, out, -hit_dot(horizontal, out));
         // In a corner, one wall would turn it back along the other.
-        if (slides == HIT_MOST_SLIDES || hit_dot(level, intended) <= 0 || hit_dot(intended, out) > 0)
-            level = hit_splat(0);
+        if (slides == HIT_MOST_SLIDES || hit_dot(horizontal, intended) <= 0 || hit_dot(intended, out) > 0)
+            horizontal = hit_splat(0);
     }
-    *velocity = hit_raised(level, velocity->y);
+    *velocity = hit_raised(horizontal, velocity->y);
 }
 
 // Returns whether it lands.

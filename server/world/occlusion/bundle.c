@@ -6,34 +6,34 @@
 
 enum { WIDEST_LANES = 8 };
 
-void hit_occlusion_start(hit_occlusion_query *look, const hit_scene *scene, const hit_filter *filter, hit_vec3 origin,
+void hit_occlusion_start(hit_occlusion_query *query, const hit_scene *scene, const hit_filter *filter, hit_vec3 origin,
                          const hit_occluder_memory *memory) {
-    look->scene = scene;
-    look->filter = filter;
-    look->origin = origin;
-    look->rays = 0;
+    query->scene = scene;
+    query->filter = filter;
+    query->origin = origin;
+    query->rays = 0;
     size_t count = 0;
     for (; count < HIT_REMEMBERED_OCCLUDERS && memory->ids[count]; count++) {
-        look->ids[count] = memory->ids[count];
-        look->occluders[count] = hit_level_occluder(scene->level, memory->ids[count], origin);
-        look->closed[count] = 0;
+        query->ids[count] = memory->ids[count];
+        query->occluders[count] = hit_level_occluder(scene->level, memory->ids[count], origin);
+        query->closed[count] = 0;
     }
-    look->count = count;
+    query->count = count;
 }
 
-void hit_occlusion_remember(const hit_occlusion_query *look, hit_occluder_memory *memory) {
+void hit_occlusion_remember(const hit_occlusion_query *query, hit_occluder_memory *memory) {
     int closed[HIT_REMEMBERED_OCCLUDERS] = {0};
     *memory = (hit_occluder_memory){0};
-    for (size_t i = 0; i < look->count; i++) {
+    for (size_t i = 0; i < query->count; i++) {
         size_t place = HIT_REMEMBERED_OCCLUDERS;
-        for (; look->ids[i] && place > 0 && closed[place - 1] < look->closed[i]; place--) {
+        for (; query->ids[i] && place > 0 && closed[place - 1] < query->closed[i]; place--) {
             if (place == HIT_REMEMBERED_OCCLUDERS) continue;
             closed[place] = closed[place - 1];
             memory->ids[place] = memory->ids[place - 1];
         }
         if (place == HIT_REMEMBERED_OCCLUDERS) continue;
-        closed[place] = look->closed[i];
-        memory->ids[place] = look->ids[i];
+        closed[place] = query->closed[i];
+        memory->ids[place] = query->ids[i];
     }
 }
 
@@ -48,48 +48,48 @@ static int open_lines(hit_bundle *bundle) {
     return (int)(bundle->near_count * bundle->far_count);
 }
 
-bool hit_bundle_has_cover(hit_bundle *bundle, const hit_occlusion_query *look) {
-    for (size_t i = 0; i < look->count; i++) {
+bool hit_bundle_has_cover(hit_bundle *bundle, const hit_occlusion_query *query) {
+    for (size_t i = 0; i < query->count; i++) {
         int count = open_lines(bundle);
-        if (look->scene->simd->cast_shadow(bundle, &look->occluders[i]) == count) return true;
+        if (query->scene->simd->cast_shadow(bundle, &query->occluders[i]) == count) return true;
     }
     return false;
 }
 
-void hit_bundle_open(hit_bundle *bundle, hit_occlusion_query *look) {
+void hit_bundle_open(hit_bundle *bundle, hit_occlusion_query *query) {
     int left = open_lines(bundle);
-    for (size_t i = 0; i < look->count && left > 0; i++) {
-        int closed = look->scene->simd->cast_shadow(bundle, &look->occluders[i]);
-        look->closed[i] += closed;
+    for (size_t i = 0; i < query->count && left > 0; i++) {
+        int closed = query->scene->simd->cast_shadow(bundle, &query->occluders[i]);
+        query->closed[i] += closed;
         left -= closed;
     }
 }
 
-static bool is_blocked(hit_occlusion_query *look, hit_vec3 from, hit_vec3 to, hit_blocker *blocker) {
-    look->rays++;
-    return hit_find_blocker(look->scene, from, to, look->filter, look->origin, blocker);
+static bool is_blocked(hit_occlusion_query *query, hit_vec3 from, hit_vec3 to, hit_blocker *blocker) {
+    query->rays++;
+    return hit_find_blocker(query->scene, from, to, query->filter, query->origin, blocker);
 }
 
-bool hit_occlusion_is_clear(hit_occlusion_query *look, hit_vec3 from, hit_vec3 to) {
-    return !is_blocked(look, from, to, &(hit_blocker){0});
+bool hit_occlusion_is_clear(hit_occlusion_query *query, hit_vec3 from, hit_vec3 to) {
+    return !is_blocked(query, from, to, &(hit_blocker){0});
 }
 
-bool hit_bundle_take(hit_bundle *bundle, hit_occlusion_query *look, size_t *near, size_t *far) {
+bool hit_bundle_take(hit_bundle *bundle, hit_occlusion_query *query, size_t *near, size_t *far) {
     for (*near = 0; *near < bundle->near_count; ++*near) {
         for (uint64_t *open = &bundle->open[*near]; *open;) {
             *far = (size_t)__builtin_ctzll(*open);
             *open &= *open - 1;
             hit_blocker blocker;
-            if (!is_blocked(look, hit_add(look->origin, q_vec(bundle->near[*near])),
-                            hit_add(look->origin, hit_bundle_far(bundle, *far)), &blocker))
+            if (!is_blocked(query, hit_add(query->origin, q_vec(bundle->near[*near])),
+                            hit_add(query->origin, hit_bundle_far(bundle, *far)), &blocker))
                 return true;
             if (blocker.buried) *open = 0;
             if (!blocker.has_occluder) continue;
-            int closed = 1 + look->scene->simd->cast_shadow(bundle, &blocker.occluder);
-            if (look->count == HIT_MOST_OCCLUDERS) continue;
-            look->occluders[look->count] = blocker.occluder;
-            look->ids[look->count] = blocker.id;
-            look->closed[look->count++] = closed;
+            int closed = 1 + query->scene->simd->cast_shadow(bundle, &blocker.occluder);
+            if (query->count == HIT_MOST_OCCLUDERS) continue;
+            query->occluders[query->count] = blocker.occluder;
+            query->ids[query->count] = blocker.id;
+            query->closed[query->count++] = closed;
         }
     }
     return false;

@@ -23,9 +23,9 @@ typedef struct hit_occlusion_query {
     int closed[HIT_MOST_OCCLUDERS]; // lines, by each
 } hit_occlusion_query;
 
-void hit_occlusion_start(hit_occlusion_query *look, const hit_scene *scene, const hit_filter *filter, hit_vec3 origin,
+void hit_occlusion_start(hit_occlusion_query *query, const hit_scene *scene, const hit_filter *filter, hit_vec3 origin,
                          const hit_occluder_memory *memory);
-void hit_occlusion_remember(const hit_occlusion_query *look, hit_occluder_memory *memory);
+void hit_occlusion_remember(const hit_occlusion_query *query, hit_occluder_memory *memory);
 
 // The lines from each of some points to each of some others.
 typedef struct hit_bundle {
@@ -47,13 +47,13 @@ static inline hit_vec3 hit_bundle_far(const hit_bundle *bundle, size_t index) {
 }
 
 // Opens every line, but for those that the look's occluders cover.
-void hit_bundle_open(hit_bundle *bundle, hit_occlusion_query *look);
+void hit_bundle_open(hit_bundle *bundle, hit_occlusion_query *query);
 
 // Whether any one of the look's occluders covers every line.
-bool hit_bundle_has_cover(hit_bundle *bundle, const hit_occlusion_query *look);
+bool hit_bundle_has_cover(hit_bundle *bundle, const hit_occlusion_query *query);
 
 // Finds a line that nothing blocks, and takes it out of the bundle. False if there is none.
-bool hit_bundle_take(hit_bundle *bundle, hit_occlusion_query *look, size_t *near, size_t *far);
+bool hit_bundle_take(hit_bundle *bundle, hit_occlusion_query *query, size_t *near, size_t *far);
 
 // One line, in the world's space.
-bool hit_occlusion_is_clear(hit_occlusion_query *look, hit_vec3 from, hit_vec3 to);
+bool hit_occlusion_is_clear(hit_occlusion_query *query, hit_vec3 from, hit_vec3 to);

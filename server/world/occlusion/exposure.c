@@ -19,13 +19,13 @@ static double entry_into(const hit_scene *scene, const hit_shape *solid, hit_lin
 }
 
 // Whether one occluder hides all of the bounds.
-static bool is_covered(hit_occlusion_query *look, hit_bundle *bundle, hit_vec3 center, hit_vec3 half) {
+static bool is_covered(hit_occlusion_query *query, hit_bundle *bundle, hit_vec3 center, hit_vec3 half) {
     bundle->far_count = HIT_BOX_CORNERS;
     for (size_t i = 0; i < HIT_BOX_CORNERS; i++) {
         hit_vec3 corner = hit_vec(i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z);
-        hit_bundle_set_far(bundle, i, q_of(hit_sub(hit_add(center, corner), look->origin)));
+        hit_bundle_set_far(bundle, i, q_of(hit_sub(hit_add(center, corner), query->origin)));
     }
-    return hit_bundle_has_cover(bundle, look);
+    return hit_bundle_has_cover(bundle, query);
 }
 
 // Fills the bundle with points of the solid that face the viewpoint, nearest first, if they are nearer than `best`.
@@ -57,16 +57,16 @@ static void sample(const hit_blast *blast, const hit_shape *solid, double best, 
 }
 
 // For a solid whose nearest point is `hidden`.
-static double search(const hit_blast *blast, hit_occlusion_query *look, hit_bundle *bundle, const hit_shape *solid,
+static double search(const hit_blast *blast, hit_occlusion_query *query, hit_bundle *bundle, const hit_shape *solid,
                      hit_vec3 hidden, double best) {
     sample(blast, solid, best, bundle);
-    hit_bundle_open(bundle, look);
+    hit_bundle_open(bundle, query);
     size_t index;
-    if (!hit_bundle_take(bundle, look, &(size_t){0}, &index)) return best;
-    hit_vec3 seen = hit_add(look->origin, hit_bundle_far(bundle, index));
+    if (!hit_bundle_take(bundle, query, &(size_t){0}, &index)) return best;
+    hit_vec3 seen = hit_add(query->origin, hit_bundle_far(bundle, index));
     for (int i = 0; i < HALVINGS; i++) {
         hit_vec3 middle = onto(blast->scene, solid, hit_lerp(hidden, seen, 0.5));
-        *(hit_occlusion_is_clear(look, blast->viewpoint, middle) ? &seen : &hidden) = middle;
+        *(hit_occlusion_is_clear(query, blast->viewpoint, middle) ? &seen : &hidden) = middle;
     }
     return hit_min(hit_distance(seen, blast->center), best);
 }
@@ -80,8 +80,8 @@ double hit_exposed_distance(const hit_blast *blast, const hit_entity *entity) {
             hit_max(hit_hitbox_nearest(blast->scene->simd, &solids[i].shape, blast->center, INFINITY).distance, 0);
     hit_filter cover = blast->cover;
     cover.ignored_ids[1] = entity->body->id;
-    hit_occlusion_query look;
-    hit_occlusion_start(&look, blast->scene, &cover, blast->viewpoint, &(hit_occluder_memory){0});
+    hit_occlusion_query query;
+    hit_occlusion_start(&query, blast->scene, &cover, blast->viewpoint, &(hit_occluder_memory){0});
     hit_bundle bundle;
     bundle.near_count = 1;
     bundle.near[0] = q_splat(0);
@@ -91,12 +91,14 @@ double hit_exposed_distance(const hit_blast *blast, const hit_entity *entity) {
         if (distances[next] >= best) break;
         hit_vec3 nearest = onto(blast->scene, &solids[next].shape, blast->center);
         bundle.far_count = 1;
-        hit_bundle_set_far(&bundle, 0, q_of(hit_sub(nearest, look.origin)));
-        hit_bundle_open(&bundle, &look);
-        if (hit_bundle_take(&bundle, &look, &(size_t){0}, &(size_t){0})) return distances[next];
-        hit_figure figure = hit_figure_of(entity);
-        if (tried == 0 && is_covered(&look, &bundle, figure.center, figure.half)) break;
-        best = search(blast, &look, &bundle, &solids[next].shape, nearest, best);
+        hit_bundle_set_far(&bundle, 0, q_of(hit_sub(nearest, query.origin)));
+        hit_bundle_open(&bundle, &query);
+        if (hit_bundle_take(&bundle, &query, &(size_t){0}, &(size_t){0})) return distances[next];
+        if (tried == 0) {
+            hit_figure figure = hit_figure_of(entity);
+            if (is_covered(&query, &bundle, figure.center, figure.half)) break;
+        }
+        best = search(blast, &query, &bundle, &solids[next].shape, nearest, best);
         distances[next] = INFINITY;
     }
     return best;

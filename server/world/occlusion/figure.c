@@ -38,20 +38,20 @@ hit_figure hit_figure_of(const hit_entity *entity) {
 }
 
 // The lattice's corners are far from the figure, so a line through it must also come near a hitbox.
-static bool leads_to_figure(hit_occlusion_query *look, hit_vec3 eye, hit_vec3 point, const hit_entity *entity) {
+static bool leads_to_figure(hit_occlusion_query *query, hit_vec3 eye, hit_vec3 point, const hit_entity *entity) {
     hit_line line = hit_line_towards(eye, point);
     hit_cast cast = {hit_line_to_local(&entity->pose, &line), INFINITY, 2 * HALF_GAP};
     hit_touch touch;
     if (hit_entity_cast(entity, HIT_ALL_LAYERS, &cast, &touch) < 0) return false;
     hit_vec3 near = hit_along(eye, line.direction, touch.distance);
-    return hit_occlusion_is_clear(look, eye, near) &&
-           hit_occlusion_is_clear(look, near, hit_to_world(&entity->pose, hit_touch_point(&cast, &touch)));
+    return hit_occlusion_is_clear(query, eye, near) &&
+           hit_occlusion_is_clear(query, near, hit_to_world(&entity->pose, hit_touch_point(&cast, &touch)));
 }
 
-static bool sees_through(hit_occlusion_query *look, hit_bundle *bundle, hit_vec3 eye, const hit_entity *entity) {
-    hit_bundle_open(bundle, look);
-    for (size_t from, to; hit_bundle_take(bundle, look, &from, &to);)
-        if (leads_to_figure(look, eye, hit_add(look->origin, hit_bundle_far(bundle, to)), entity)) return true;
+static bool sees_through(hit_occlusion_query *query, hit_bundle *bundle, hit_vec3 eye, const hit_entity *entity) {
+    hit_bundle_open(bundle, query);
+    for (size_t from, to; hit_bundle_take(bundle, query, &from, &to);)
+        if (leads_to_figure(query, eye, hit_add(query->origin, hit_bundle_far(bundle, to)), entity)) return true;
     bundle->far_count = 0;
     return false;
 }
@@ -65,27 +65,27 @@ typedef struct window {
 static int points_across(double half) { return (int)hit_min(ceil(2 * half / SPACING) + 1, MOST_POINTS_ACROSS); }
 
 // False if the eye is too near for one.
-static bool find_window(const hit_occlusion_query *look, hit_vec3 eye, const hit_figure *figure, window *found) {
+static bool find_window(const hit_occlusion_query *query, hit_vec3 eye, const hit_figure *figure, window *found) {
     hit_vec3 way = hit_sub(figure->center, eye), ahead = hit_unit_or(way, hit_vec(0, 0, 1));
     hit_vec3 right = hit_unit_or(hit_vec(ahead.z, 0, -ahead.x), hit_vec(1, 0, 0)), up = hit_cross(ahead, right);
     double distance = hit_length(way) - hit_dot(hit_abs(ahead), figure->half) - 2 * HALF_GAP;
     double width = hit_dot(hit_abs(right), figure->half) + HALF_GAP,
            height = hit_dot(hit_abs(up), figure->half) + HALF_GAP;
-    *found = (window){q_of(hit_along(hit_sub(eye, look->origin), ahead, distance)), q_of(hit_scale(right, width)),
+    *found = (window){q_of(hit_along(hit_sub(eye, query->origin), ahead, distance)), q_of(hit_scale(right, width)),
                       q_of(hit_scale(up, height)), points_across(width), points_across(height)};
     return distance > HIT_SLACK;
 }
 
 // A convex occluder that covers the corners covers all between them.
-static bool is_covered_whole(hit_occlusion_query *look, hit_bundle *bundle, const window *view) {
+static bool is_covered_whole(hit_occlusion_query *query, hit_bundle *bundle, const window *view) {
     for (int i = 0; i < 4; i++)
         hit_bundle_set_far(bundle, i,
                            view->middle + (i & 1 ? view->right : -view->right) + (i & 2 ? view->up : -view->up));
     bundle->far_count = 4;
-    return hit_bundle_has_cover(bundle, look);
+    return hit_bundle_has_cover(bundle, query);
 }
 
-static bool sees_through_window(hit_occlusion_query *look, hit_bundle *bundle, hit_vec3 eye, const hit_entity *entity,
+static bool sees_through_window(hit_occlusion_query *query, hit_bundle *bundle, hit_vec3 eye, const hit_entity *entity,
                                 const window *view) {
     bundle->far_count = 0;
     for (int row = 0; row < view->rows; row++) {
@@ -93,27 +93,27 @@ static bool sees_through_window(hit_occlusion_query *look, hit_bundle *bundle, h
         hit_quad step = view->right * (2 / (float)(view->columns - 1));
         for (int column = 0; column < view->columns; column++) {
             hit_bundle_set_far(bundle, bundle->far_count++, start + step * (float)column);
-            if (bundle->far_count == HIT_MOST_ENDS && sees_through(look, bundle, eye, entity)) return true;
+            if (bundle->far_count == HIT_MOST_ENDS && sees_through(query, bundle, eye, entity)) return true;
         }
     }
-    return sees_through(look, bundle, eye, entity);
+    return sees_through(query, bundle, eye, entity);
 }
 
-bool hit_figure_shows(hit_occlusion_query *look, hit_vec3 eye, const hit_figure *figure) {
+bool hit_figure_shows(hit_occlusion_query *query, hit_vec3 eye, const hit_figure *figure) {
     _Static_assert((int)HIT_MAX_HITBOXES <= (int)HIT_MOST_ENDS, "one bundle has every centre");
     const hit_entity *entity = &figure->entity;
     hit_bundle bundle;
     bundle.near_count = 1;
-    bundle.near[0] = q_of(hit_sub(eye, look->origin));
+    bundle.near[0] = q_of(hit_sub(eye, query->origin));
     window view;
-    bool has_window = find_window(look, eye, figure, &view);
-    if (has_window && is_covered_whole(look, &bundle, &view)) return false;
+    bool has_window = find_window(query, eye, figure, &view);
+    if (has_window && is_covered_whole(query, &bundle, &view)) return false;
 
     hit_vec3 centers[HIT_MAX_HITBOXES];
     bundle.far_count = hit_entity_centers(entity, centers);
     for (size_t i = 0; i < bundle.far_count; i++)
-        hit_bundle_set_far(&bundle, i, q_of(hit_sub(centers[i], look->origin)));
-    hit_bundle_open(&bundle, look);
-    return hit_bundle_take(&bundle, look, &(size_t){0}, &(size_t){0}) ||
-           (has_window && sees_through_window(look, &bundle, eye, entity, &view));
+        hit_bundle_set_far(&bundle, i, q_of(hit_sub(centers[i], query->origin)));
+    hit_bundle_open(&bundle, query);
+    return hit_bundle_take(&bundle, query, &(size_t){0}, &(size_t){0}) ||
+           (has_window && sees_through_window(query, &bundle, eye, entity, &view));
 }

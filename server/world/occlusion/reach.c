@@ -74,14 +74,14 @@ static bool has_room(const hit_scene *scene, hit_vec3 from, hit_vec3 way) {
 }
 
 // A ray goes through a keyhole, and a player does not. Few ways are ever seen from, so only those are swept.
-static bool is_passable(hit_occlusion_query *look, hit_reach *reach, size_t way) {
+static bool is_passable(hit_occlusion_query *query, hit_reach *reach, size_t way) {
     if (way == reach->def.directions) return true;
     uint64_t bit = UINT64_C(1) << way;
     if (!(reach->tried & bit)) {
         hit_vec3 origin = reach->def.origin, bend = q_vec(reach->bends[way]);
-        look->rays += 4;
-        if (!has_room(look->scene, origin, bend) ||
-            !has_room(look->scene, hit_add(origin, bend), hit_sub(q_vec(reach->ends[way]), bend)))
+        query->rays += 4;
+        if (!has_room(query->scene, origin, bend) ||
+            !has_room(query->scene, hit_add(origin, bend), hit_sub(q_vec(reach->ends[way]), bend)))
             reach->barred |= bit;
         reach->tried |= bit;
     }
@@ -105,18 +105,18 @@ static size_t gather(const hit_reach *reach, hit_vec3 look_origin, hit_vec3 othe
     return count;
 }
 
-bool hit_reaches_see(hit_occlusion_query *look, hit_reach *near, hit_reach *far) {
+bool hit_reaches_see(hit_occlusion_query *query, hit_reach *near, hit_reach *far) {
     hit_bundle bundle;
     hit_quad far_points[HIT_MOST_ENDS];
     uint8_t near_ways[HIT_MOST_ENDS], far_ways[HIT_MOST_ENDS];
-    bundle.near_count = gather(near, look->origin, far->def.origin, bundle.near, near_ways);
-    bundle.far_count = gather(far, look->origin, near->def.origin, far_points, far_ways);
+    bundle.near_count = gather(near, query->origin, far->def.origin, bundle.near, near_ways);
+    bundle.far_count = gather(far, query->origin, near->def.origin, far_points, far_ways);
     for (size_t i = 0; i < bundle.far_count; i++) hit_bundle_set_far(&bundle, i, far_points[i]);
-    hit_bundle_open(&bundle, look);
-    for (size_t from, to; hit_bundle_take(&bundle, look, &from, &to);) {
-        if (!is_passable(look, near, near_ways[from])) {
+    hit_bundle_open(&bundle, query);
+    for (size_t from, to; hit_bundle_take(&bundle, query, &from, &to);) {
+        if (!is_passable(query, near, near_ways[from])) {
             bundle.open[from] = 0;
-        } else if (is_passable(look, far, far_ways[to])) {
+        } else if (is_passable(query, far, far_ways[to])) {
             return true;
         } else {
             for (size_t i = from; i < bundle.near_count; i++) bundle.open[i] &= ~(UINT64_C(1) << to);

@@ -24,4 +24,4 @@ typedef struct hit_reach {
 void hit_reach_find(hit_reach *reach, const hit_scene *scene, hit_reach_def def);
 
 // Whether a line of sight joins a place of the one to a place of the other.
-bool hit_reaches_see(hit_occlusion_query *look, hit_reach *near, hit_reach *far);
+bool hit_reaches_see(hit_occlusion_query *query, hit_reach *near, hit_reach *far);

@@ -3,15 +3,11 @@
 
 #include "geometry/tolerance.h"
 
-typedef struct wide_vector {
-    wfloat x, y, z;
-} wide_vector;
+static inline wvec3 splat(float x, float y, float z) { return (wvec3){w_splat(x), w_splat(y), w_splat(z)}; }
+static inline wfloat dot(wvec3 a, wvec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
-static inline wide_vector splat(float x, float y, float z) { return (wide_vector){w_splat(x), w_splat(y), w_splat(z)}; }
-static inline wfloat dot(wide_vector a, wide_vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-
-static inline wide_vector far_points(const hit_bundle *bundle, size_t first) {
-    return (wide_vector){w_load(bundle->far_x + first), w_load(bundle->far_y + first), w_load(bundle->far_z + first)};
+static inline wvec3 far_points(const hit_bundle *bundle, size_t first) {
+    return (wvec3){w_load(bundle->far_x + first), w_load(bundle->far_y + first), w_load(bundle->far_z + first)};
 }
 
 // Closes the lines from the `rows`, which are on one side of the occluder, to the `columns`, on the other. `sign` is
@@ -22,22 +18,21 @@ static int close_across(hit_bundle *bundle, const hit_occluder *occluder, uint64
         uint64_t lanes = columns >> first & ((1U << W_LANES) - 1);
         if (!lanes) continue;
         // The planes through each far point and each edge, with normals that lead into the shadow.
-        wide_vector far = far_points(bundle, first), inward[4];
+        wvec3 far = far_points(bundle, first), inward[4];
         wfloat least[4];
         for (int i = 0; i < 4; i++) {
             int next = (i + 1) % 4;
-            wide_vector edge =
-                splat(sign * (occluder->x[next] - occluder->x[i]), sign * (occluder->y[next] - occluder->y[i]),
-                      sign * (occluder->z[next] - occluder->z[i]));
-            wide_vector to = {far.x - w_splat(occluder->x[i]), far.y - w_splat(occluder->y[i]),
-                              far.z - w_splat(occluder->z[i])};
-            inward[i] = (wide_vector){to.y * edge.z - to.z * edge.y, to.z * edge.x - to.x * edge.z,
-                                      to.x * edge.y - to.y * edge.x};
+            wvec3 edge = splat(sign * (occluder->x[next] - occluder->x[i]), sign * (occluder->y[next] - occluder->y[i]),
+                               sign * (occluder->z[next] - occluder->z[i]));
+            wvec3 to = {far.x - w_splat(occluder->x[i]), far.y - w_splat(occluder->y[i]),
+                        far.z - w_splat(occluder->z[i])};
+            inward[i] =
+                (wvec3){to.y * edge.z - to.z * edge.y, to.z * edge.x - to.x * edge.z, to.x * edge.y - to.y * edge.x};
             least[i] = dot(inward[i], far);
         }
         for (uint64_t rest = rows; rest; rest &= rest - 1) {
             int row = __builtin_ctzll(rest);
-            wide_vector near = splat(bundle->near[row][0], bundle->near[row][1], bundle->near[row][2]);
+            wvec3 near = splat(bundle->near[row][0], bundle->near[row][1], bundle->near[row][2]);
             wmask covered = w_and(w_and(w_le(least[0], dot(inward[0], near)), w_le(least[1], dot(inward[1], near))),
                                   w_and(w_le(least[2], dot(inward[2], near)), w_le(least[3], dot(inward[3], near))));
             uint64_t closed = bundle->open[row] & (w_bits(covered) & lanes) << first;

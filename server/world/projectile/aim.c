@@ -6,11 +6,11 @@ hit_entity hit_target_at(const hit_world *world, int32_t slot, double tick) {
     const hit_state *now = &world->present.states[slot];
     hit_moment at = hit_moment_of(tick);
     const hit_state *then =
-        at.earlier > world->tick ? NULL : hit_frame_state(&hit_world_record_of(world, at.earlier)->frame, slot);
+        at.earlier > world->tick ? NULL : hit_frame_state(&hit_world_history_at(world, at.earlier)->frame, slot);
     if (!hit_state_lives_on(then, now)) return hit_entity_in(world, slot);
     const hit_history_frame *later =
-        at.later > world->tick ? &world->present : &hit_world_record_of(world, at.later)->frame;
-    return hit_frames_entity(&hit_world_record_of(world, at.earlier)->frame, later,
+        at.later > world->tick ? &world->present : &hit_world_history_at(world, at.later)->frame;
+    return hit_frames_entity(&hit_world_history_at(world, at.earlier)->frame, later,
                              hit_motion_towards(then, later, slot), at.fraction);
 }
 

@@ -79,15 +79,15 @@ static void measure_from_start(const hit_swept_path *swept, hit_impact *impact) 
     impact->contact.distance = hit_distance(swept->path.from, hit_path_point(&swept->path, impact->t));
 }
 
-bool hit_chain_turn(hit_chain *chain, const hit_impact *impact) {
-    hit_ballistic next = chain->flight;
+bool hit_trajectory_turn(hit_trajectory *trajectory, const hit_impact *impact) {
+    hit_ballistic next = trajectory->flight;
     if (impact) {
         if (!next.bounce.given || (impact->contact.body && !hit_is_scenery(NULL, impact->contact.body))) return false;
-        hit_ballistic_rebound(&next, &chain->leg, impact->t, impact->contact.normal);
-    } else if (!hit_ballistic_advance(&next, &chain->leg)) {
+        hit_ballistic_rebound(&next, &trajectory->leg, impact->t, impact->contact.normal);
+    } else if (!hit_ballistic_advance(&next, &trajectory->leg)) {
         return false;
     }
-    *chain = hit_chain_start(&next);
+    *trajectory = hit_trajectory_start(&next);
     return true;
 }
 
@@ -117,12 +117,12 @@ bool hit_flight_meets_level(const hit_scene *scene, const hit_swept_path *swept,
 
 typedef struct entity_curve {
     curve curve;
-    const hit_leg *leg;
+    const hit_tick_span *span;
     hit_motion motion;
 } entity_curve;
 
 static hit_pose pose_at(const entity_curve *entity, double t) {
-    return hit_motion_pose(entity->motion, hit_leg_fraction(entity->leg, t));
+    return hit_motion_pose(entity->motion, hit_tick_span_fraction(entity->span, t));
 }
 
 HIT_FLATTEN static hit_vec3 point_in_entity(const curve *flight, double t) {
@@ -141,14 +141,14 @@ HIT_FLATTEN static bool cast_at_entity(const curve *flight, const hit_cast *cast
     return true;
 }
 
-typedef struct leg_search {
+typedef struct span_search {
     hit_search search;
     const hit_swept_path *swept;
-    const hit_leg *leg;
+    const hit_tick_span *span;
     const chord *whole;
     hit_impact *first;
     bool found;
-} leg_search;
+} span_search;
 
 // The part of a line, from 0 to 1, that is within `reach` of the origin. False if there is none.
 static bool part_near_origin(hit_vec3 from, hit_vec3 travel, double reach, double part[2]) {
@@ -173,8 +173,8 @@ static double sway(hit_motion motion) {
 }
 
 // Whether it may touch the entity before what it has met so far. `from` and `to` are measured from the pivot.
-static bool may_come_first(const leg_search *flight, hit_motion motion, hit_vec3 from, hit_vec3 to) {
-    const double *t = flight->leg->t;
+static bool may_come_first(const span_search *flight, hit_motion motion, hit_vec3 from, hit_vec3 to) {
+    const double *t = flight->span->t;
     if (flight->found && t[1] > t[0]) to = hit_lerp(from, to, (flight->first->t - t[0]) / (t[1] - t[0]));
     hit_quat rotation = hit_quat_refine(hit_state_rotation(motion.from));
     double radius = flight->swept->radius + flight->whole->sag + sway(motion) + HIT_BOUNDS_MARGIN;
@@ -184,11 +184,11 @@ static bool may_come_first(const leg_search *flight, hit_motion motion, hit_vec3
 
 // What it finds of an entity does not depend on the others, so neither does the first hit on the order of a walk.
 HIT_FLATTEN HIT_SELDOM static void try_entity(hit_search *search, hit_motion motion) {
-    leg_search *flight = (leg_search *)search;
-    const hit_leg *leg = flight->leg;
+    span_search *flight = (span_search *)search;
+    const hit_tick_span *span = flight->span;
     const chord *whole = flight->whole;
-    hit_vec3 from = hit_sub(whole->end[0], hit_lerp(motion.from->position, motion.to->position, leg->fraction[0]));
-    hit_vec3 to = hit_sub(whole->end[1], hit_lerp(motion.from->position, motion.to->position, leg->fraction[1]));
+    hit_vec3 from = hit_sub(whole->end[0], hit_lerp(motion.from->position, motion.to->position, span->fraction[0]));
+    hit_vec3 to = hit_sub(whole->end[1], hit_lerp(motion.from->position, motion.to->position, span->fraction[1]));
     bool is_plain = hit_motion_is_plain(motion);
     if (is_plain && !may_come_first(flight, motion, from, to)) return;
     double reach = hit_motion_reach(motion) + flight->swept->radius + whole->sag + HIT_BOUNDS_MARGIN, part[2];
@@ -199,18 +199,18 @@ HIT_FLATTEN HIT_SELDOM static void try_entity(hit_search *search, hit_motion mot
     double sag = whole->sag;
     if (hit_motion_turns(motion)) {
         double turn = hit_quat_angle(hit_state_rotation(motion.from), hit_state_rotation(motion.to)) *
-                      (leg->fraction[1] - leg->fraction[0]);
+                      (span->fraction[1] - span->fraction[0]);
         sag += turn * (turn * (reach + whole->sag) + 2 * (hit_distance(from, to) + 4 * whole->sag)) / 8;
     }
-    entity_curve entity = {{flight->swept, point_in_entity, cast_at_entity}, leg, motion};
-    double lasts = leg->t[1] - leg->t[0], tie = 1e-9 * lasts;
-    double from_t = leg->t[0] + part[0] * lasts, to_t = leg->t[0] + part[1] * lasts;
+    entity_curve entity = {{flight->swept, point_in_entity, cast_at_entity}, span, motion};
+    double lasts = span->t[1] - span->t[0], tie = 1e-9 * lasts;
+    double from_t = span->t[0] + part[0] * lasts, to_t = span->t[0] + part[1] * lasts;
     hit_impact impact;
     double bend = lasts > 0 ? sag / (lasts * lasts) : 0;
-    if (is_plain
-            ? !follow(&entity.curve, from_t, to_t, bend, &impact)
-            : !hit_sweep_limbs(&(hit_limb_sweep){search->scene, flight->swept, leg, motion, search->filter->mask, bend},
-                               from_t, to_t, &impact))
+    if (is_plain ? !follow(&entity.curve, from_t, to_t, bend, &impact)
+                 : !hit_sweep_limbs(
+                       &(hit_limb_sweep){search->scene, flight->swept, span, motion, search->filter->mask, bend},
+                       from_t, to_t, &impact))
         return;
 
     if (flight->found) {
@@ -222,19 +222,19 @@ HIT_FLATTEN HIT_SELDOM static void try_entity(hit_search *search, hit_motion mot
     impact.contact.normal = hit_rotate(pose.rotation, impact.contact.normal);
     *flight->first = impact;
     flight->found = true;
-    if (lasts > 0) search->probe.reach = hit_distance(whole->end[0], whole->end[1]) * (impact.t - leg->t[0]) / lasts;
+    if (lasts > 0) search->probe.reach = hit_distance(whole->end[0], whole->end[1]) * (impact.t - span->t[0]) / lasts;
 }
 
-HIT_FLATTEN bool hit_flight_meets_entity(const hit_scene *scene, const hit_swept_path *swept, const hit_leg *leg,
+HIT_FLATTEN bool hit_flight_meets_entity(const hit_scene *scene, const hit_swept_path *swept, const hit_tick_span *span,
                                          const hit_filter *filter, hit_impact *impact) {
-    double lasts = leg->t[1] - leg->t[0];
-    chord whole = {{leg->t[0], leg->t[1]},
-                   {hit_path_point(&swept->path, leg->t[0]), hit_path_point(&swept->path, leg->t[1])},
+    double lasts = span->t[1] - span->t[0];
+    chord whole = {{span->t[0], span->t[1]},
+                   {hit_path_point(&swept->path, span->t[0]), hit_path_point(&swept->path, span->t[1])},
                    hit_length(swept->path.bulge) * lasts * lasts};
-    leg_search flight = {{.scene = scene, filter, .entity = try_entity}, swept, leg, &whole, impact};
-    if (leg->candidates) {
-        for (size_t i = 0; i < leg->candidate_count; i++) {
-            hit_motion motion = hit_filtered_motion(scene, filter, leg->candidates[i]);
+    span_search flight = {{.scene = scene, filter, .entity = try_entity}, swept, span, &whole, impact};
+    if (span->candidates) {
+        for (size_t i = 0; i < span->candidate_count; i++) {
+            hit_motion motion = hit_filtered_motion(scene, filter, span->candidates[i]);
             if (motion.from) try_entity(&flight.search, motion);
         }
     } else {

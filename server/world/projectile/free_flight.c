@@ -67,15 +67,15 @@ HIT_SELDOM static bool fly_stretch(hit_projectiles *projectiles, int32_t slot, c
     hit_free_part *part = &projectiles->store.free_parts[slot];
     start = hit_max(part->departure, start);
     end = hit_min(part->last_tick, end);
-    hit_leg leg = {{t_at(part, start), t_at(part, end)}, {start - tick, end - tick}};
+    hit_tick_span span = {{t_at(part, start), t_at(part, end)}, {start - tick, end - tick}};
     if (candidates && candidates->count <= HIT_MOST_CANDIDATES) {
-        leg.candidates = candidates->slots;
-        leg.candidate_count = candidates->count;
+        span.candidates = candidates->slots;
+        span.candidate_count = candidates->count;
     }
     strike_rule rule = {projectiles->world, scene, part};
     hit_filter filter = filter_of(&rule);
     bool ends = end == part->last_tick;
-    part->meets_entity = hit_flight_meets_entity(scene, &part->swept, &leg, &filter, &part->entity_impact);
+    part->meets_entity = hit_flight_meets_entity(scene, &part->swept, &span, &filter, &part->entity_impact);
     if (part->meets_entity) {
         double met = hit_clamp(part->departure + part->entity_impact.t * part->ticks, start, end);
         part->meets_entity = !(ends && part->meets_level && met > end - HIT_TICK_ROUNDING); // The level wins a tie.
@@ -149,17 +149,17 @@ static void check_sliding(const hit_world *world, const hit_scene *scene, hit_fr
     part->swept.sliding = hit_ball_rests(scene, part->swept.path.from, part->swept.radius, &filter);
 }
 
-// Puts the part on its chain's present leg, and returns when that would end.
+// Puts the part on its trajectory's present leg, and returns when that would end.
 static double take_leg(hit_projectiles *projectiles, int32_t slot, double departure) {
     hit_free_part *part = &projectiles->store.free_parts[slot];
-    const hit_chain *chain = &projectiles->store.chains[slot];
+    const hit_trajectory *trajectory = &projectiles->store.trajectories[slot];
     double arrival = projectiles->store.projectiles[slot].arrival;
-    if (chain->leg.seconds < chain->flight.seconds)
-        arrival = hit_min(departure + chain->leg.seconds * projectiles->world->def.tick_rate, arrival);
-    part->swept.path = chain->leg.path;
+    if (trajectory->leg.seconds < trajectory->flight.seconds)
+        arrival = hit_min(departure + trajectory->leg.seconds * projectiles->world->def.tick_rate, arrival);
+    part->swept.path = trajectory->leg.path;
     part->departure = departure;
     part->ticks = hit_max(arrival - departure, 0);
-    if (chain->flight.rests) part->mask = 0;
+    if (trajectory->flight.rests) part->mask = 0;
     return arrival;
 }
 
@@ -179,11 +179,11 @@ HIT_SELDOM void hit_free_flight_start(hit_projectiles *projectiles, int32_t slot
     part->ignored_count = def->ignore_count;
     part->pass_filter = def->pass_filter;
     part->follower = HIT_NO_SLOT;
-    part->is_chain = def->ballistic != NULL;
+    part->is_ballistic = def->ballistic != NULL;
     for (size_t i = 0; i < def->ignore_count; i++) ignored[i] = def->ignore[i];
     double arrival = projectile->arrival;
     if (def->ballistic) {
-        projectiles->store.chains[slot] = hit_chain_start(def->ballistic);
+        projectiles->store.trajectories[slot] = hit_trajectory_start(def->ballistic);
         arrival = take_leg(projectiles, slot, projectile->departure);
     }
     if (def->radius > 0) {
@@ -311,12 +311,13 @@ void hit_free_flight_end_leg(hit_projectiles *projectiles, hit_ending *ending) {
         ending->contact = impact->contact;
         ending->heading = hit_path_direction(&part->swept.path, t);
     }
-    if (!part->is_chain) return;
-    hit_chain *chain = &projectiles->store.chains[ending->slot];
+    if (!part->is_ballistic) return;
+    hit_trajectory *trajectory = &projectiles->store.trajectories[ending->slot];
     ending->contact.distance = hit_distance(projectile->from, ending->point);
-    ending->goes_on = hit_chain_turn(chain, impact);
+    ending->goes_on = hit_trajectory_turn(trajectory, impact);
     ending->ballistic = &projectiles->ended;
-    projectiles->ended = ending->goes_on ? chain->flight : hit_ballistic_at(&chain->flight, &chain->leg, t);
+    projectiles->ended =
+        ending->goes_on ? trajectory->flight : hit_ballistic_at(&trajectory->flight, &trajectory->leg, t);
     if (ending->goes_on) start_next_leg(projectiles, ending);
 }
 
@@ -331,8 +332,8 @@ hit_tracer hit_tracer_unhindered(hit_projectiles *projectiles, const hit_ending 
                          (part->departure - projectile->departure) / rate,
                          part->ticks / rate,
                          t_at(part, ending->tick),
-                         .is_chain = part->is_chain};
-    if (part->is_chain) tracer.chain = projectiles->store.chains[ending->slot];
+                         .is_ballistic = part->is_ballistic};
+    if (part->is_ballistic) tracer.trajectory = projectiles->store.trajectories[ending->slot];
     hit_tracer_sweep(&tracer);
     return tracer;
 }

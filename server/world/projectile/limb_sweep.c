@@ -29,8 +29,8 @@ typedef struct limb_search {
 } limb_search;
 
 static void look(const hit_limb_sweep *sweep, double t, instant *now) {
-    hit_entity entity =
-        hit_frames_entity(sweep->scene->earlier, sweep->scene->later, sweep->motion, hit_leg_fraction(sweep->leg, t));
+    hit_entity entity = hit_frames_entity(sweep->scene->earlier, sweep->scene->later, sweep->motion,
+                                          hit_tick_span_fraction(sweep->span, t));
     now->t = t;
     now->point = hit_to_local(&entity.pose, hit_path_point(&sweep->swept->path, t));
     hit_entity_shapes(&entity, now->shapes);
@@ -56,7 +56,7 @@ static void offer(limb_search *search, size_t hitbox, const instant *from, const
                   const hit_touch *touch, const hit_vec3 shift[2]) {
     double share = cast->reach > 0 ? hit_min(touch->distance / cast->reach, 1) : 0;
     double t = from->t + share * (to->t - from->t), lead = search->first->t - t;
-    double tie = 1e-9 * (search->sweep->leg->t[1] - search->sweep->leg->t[0]);
+    double tie = 1e-9 * (search->sweep->span->t[1] - search->sweep->span->t[0]);
     if (search->found && (fabs(lead) <= tie ? touch->depth <= search->depth : lead < 0)) return;
     const hit_state *state = search->sweep->motion.from;
     hit_vec3 point = hit_add(hit_touch_point(cast, touch), hit_lerp(shift[0], shift[1], share));
@@ -110,7 +110,7 @@ static void try_slice(limb_search *search, uint64_t hitboxes, const instant *fro
 
 static int slice_count(const hit_limb_sweep *sweep, double from_t, double to_t) {
     if (!sweep->motion.from->kept->body.def.rig) return 1;
-    double ticks = hit_leg_fraction(sweep->leg, to_t) - hit_leg_fraction(sweep->leg, from_t);
+    double ticks = hit_tick_span_fraction(sweep->span, to_t) - hit_tick_span_fraction(sweep->span, from_t);
     double seconds = ticks * (sweep->scene->later->seconds - sweep->scene->earlier->seconds);
     return (int)hit_clamp(ceil(seconds / LONGEST_SLICE), 1, MOST_SLICES);
 }

@@ -7,7 +7,7 @@
 typedef struct hit_limb_sweep {
     const hit_scene *scene;
     const hit_swept_path *swept;
-    const hit_leg *leg;
+    const hit_tick_span *span;
     hit_motion motion;
     uint32_t mask;
     double bend; // in the entity's space, a stride of `t` sags by this times its square

@@ -26,10 +26,10 @@ static bool loses_target(const hit_world *world, int32_t slot, const hit_project
     const hit_state *now = &world->present.states[slot];
     for (int64_t tick = (int64_t)projectile->departure; tick <= world->tick && (double)tick < projectile->arrival;
          tick++) {
-        const hit_state *then = hit_frame_state(&hit_world_record_of(world, tick)->frame, slot);
+        const hit_state *then = hit_frame_state(&hit_world_history_at(world, tick)->frame, slot);
         if (!hit_state_lives_on(then, now) || then->generation == now->generation) return false;
         const hit_history_frame *next =
-            tick < world->tick ? &hit_world_record_of(world, tick + 1)->frame : &world->present;
+            tick < world->tick ? &hit_world_history_at(world, tick + 1)->frame : &world->present;
         if (hit_frame_state(next, slot)->generation == then->generation) continue;
         *last_place = hit_aim_point(hit_target_at(world, slot, (double)tick));
         return true;
@@ -119,8 +119,8 @@ bool hit_projectile_get(const hit_projectiles *projectiles, int64_t id, hit_flig
 
 bool hit_projectile_ballistic(const hit_projectiles *projectiles, int32_t slot, double t, hit_ballistic *rest) {
     const hit_projectile_store *store = &projectiles->store;
-    if (store->projectiles[slot].lock_on || !store->free_parts[slot].is_chain) return false;
-    *rest = hit_ballistic_at(&store->chains[slot].flight, &store->chains[slot].leg, t);
+    if (store->projectiles[slot].lock_on || !store->free_parts[slot].is_ballistic) return false;
+    *rest = hit_ballistic_at(&store->trajectories[slot].flight, &store->trajectories[slot].leg, t);
     return true;
 }
 
@@ -163,7 +163,7 @@ static void land(const hit_world *world, const hit_projectile *projectile, hit_e
 static void prefetch_free(const hit_projectile_store *store, int32_t slot) {
     hit_prefetch(&store->projectiles[slot], sizeof(hit_projectile));
     hit_prefetch(&store->free_parts[slot], sizeof(hit_free_part));
-    hit_prefetch(&store->chains[slot], sizeof(hit_chain));
+    hit_prefetch(&store->trajectories[slot], sizeof(hit_trajectory));
 }
 
 HIT_FLATTEN bool hit_projectiles_next_ending(hit_projectiles *projectiles, hit_ending *ending) {

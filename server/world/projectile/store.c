@@ -17,7 +17,7 @@ HIT_SELDOM static bool grow(hit_projectile_store *store) {
     bool ok = hit_timer_wheel_reserve(&store->wheel, capacity);
     store->projectiles = hit_resized(store->projectiles, capacity, sizeof(hit_projectile), &ok);
     store->free_parts = hit_resized(store->free_parts, capacity, sizeof(hit_free_part), &ok);
-    store->chains = hit_resized(store->chains, capacity, sizeof(hit_chain), &ok);
+    store->trajectories = hit_resized(store->trajectories, capacity, sizeof(hit_trajectory), &ok);
     store->flying = hit_resized(store->flying, capacity, sizeof(hit_hot_data), &ok);
     store->spare = hit_resized(store->spare, capacity, sizeof(int32_t), &ok);
     int32_t *by_id = ok ? calloc(capacity, 2 * sizeof *by_id) : NULL;
@@ -76,7 +76,7 @@ void hit_store_free(hit_projectile_store *store) {
     hit_timer_wheel_free(&store->wheel);
     free(store->projectiles);
     free(store->free_parts);
-    free(store->chains);
+    free(store->trajectories);
     free(store->flying);
     free(store->spare);
     free(store->by_id);

@@ -25,7 +25,7 @@ typedef struct hit_free_part {
     size_t ignored_count;
     int32_t follower, last_follower; // within a step: the slots of flights like it that wait behind it, or HIT_NO_SLOT
     hit_pass_filter pass_filter;
-    bool is_chain, meets_level, meets_entity;
+    bool is_ballistic, meets_level, meets_entity;
     hit_impact level_impact, entity_impact;
 } hit_free_part;
 
@@ -40,12 +40,12 @@ typedef struct hit_hot_data {
 
 // Zeroed, it is empty.
 typedef struct hit_projectile_store {
-    hit_projectile *projectiles; // by slot
-    hit_free_part *free_parts;   // by slot
-    hit_chain *chains;           // by slot, for those that are ballistic
-    hit_hot_data *flying;        // the free ones
-    int32_t *spare;              // empty slots below `slot_count`
-    int32_t *by_id;              // slot + 1, at the id modulo twice the capacity; ids that would collide are skipped
+    hit_projectile *projectiles;  // by slot
+    hit_free_part *free_parts;    // by slot
+    hit_trajectory *trajectories; // by slot, for those that are ballistic
+    hit_hot_data *flying;         // the free ones
+    int32_t *spare;               // empty slots below `slot_count`
+    int32_t *by_id;               // slot + 1, at the id modulo twice the capacity; ids that would collide are skipped
     int32_t count, flying_count, slot_count, capacity;
     int64_t last_id;
     hit_timer_wheel wheel;

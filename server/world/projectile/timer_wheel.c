@@ -86,7 +86,8 @@ static hit_due pop_heap(hit_timer_wheel *wheel) {
 }
 
 bool hit_timer_wheel_pop(hit_timer_wheel *wheel, hit_due *due) {
-    bool in_run = wheel->run_next<wheel->run_count, in_heap = wheel->heap_count> 0;
+    bool in_run = wheel->run_next < wheel->run_count;
+    bool in_heap = wheel->heap_count > 0;
     if (in_run && (!in_heap || precedes(wheel->run[wheel->run_next], wheel->heap[0])))
         *due = wheel->run[wheel->run_next++];
     else if (in_heap)

@@ -11,9 +11,9 @@ void hit_tracer_sweep(hit_tracer *tracer) {
     hit_impact impact;
     tracer->struck = hit_flight_meets_level(scene, &tracer->swept, tracer->filter.mask, &impact);
     tracer->end = tracer->struck ? impact : (hit_impact){1};
-    hit_leg leg = {{hit_min(tracer->first_t, tracer->end.t), tracer->end.t}, {scene->fraction, scene->fraction}};
+    hit_tick_span span = {{hit_min(tracer->first_t, tracer->end.t), tracer->end.t}, {scene->fraction, scene->fraction}};
     // The level wins a tie.
-    if (hit_flight_meets_entity(scene, &tracer->swept, &leg, &tracer->filter, &impact) &&
+    if (hit_flight_meets_entity(scene, &tracer->swept, &span, &tracer->filter, &impact) &&
         !(tracer->struck && impact.t > tracer->end.t - HIT_SKIN * HIT_SLACK)) {
         tracer->struck = true;
         tracer->end = impact;
@@ -45,11 +45,11 @@ bool hit_tracer_launch(hit_world *world, const hit_launch_def *def, hit_tracer *
     tracer->scene = hit_world_scene(world, def->at);
     tracer->filter =
         (hit_filter){def->mask, def->ignore, def->ignore_count, {def->shooter}, is_not_passed, &def->pass_filter};
-    tracer->is_chain = def->ballistic != NULL;
+    tracer->is_ballistic = def->ballistic != NULL;
     if (def->ballistic) {
-        tracer->chain = hit_chain_start(def->ballistic);
-        tracer->swept.path = tracer->chain.leg.path;
-        tracer->duration = tracer->chain.leg.seconds;
+        tracer->trajectory = hit_trajectory_start(def->ballistic);
+        tracer->swept.path = tracer->trajectory.leg.path;
+        tracer->duration = tracer->trajectory.leg.seconds;
     }
     check_sliding(tracer);
     hit_tracer_sweep(tracer);
@@ -57,13 +57,14 @@ bool hit_tracer_launch(hit_world *world, const hit_launch_def *def, hit_tracer *
 }
 
 bool hit_tracer_next_leg(hit_tracer *tracer) {
-    if (!tracer->is_chain || !hit_chain_turn(&tracer->chain, tracer->struck ? &tracer->end : NULL)) return false;
+    if (!tracer->is_ballistic || !hit_trajectory_turn(&tracer->trajectory, tracer->struck ? &tracer->end : NULL))
+        return false;
     tracer->start = hit_tracer_seconds(tracer);
-    tracer->duration = tracer->chain.leg.seconds;
+    tracer->duration = tracer->trajectory.leg.seconds;
     tracer->first_t = 0;
-    tracer->swept.path = tracer->chain.leg.path;
+    tracer->swept.path = tracer->trajectory.leg.path;
     tracer->swept.continues = !tracer->struck || tracer->swept.radius == 0;
-    if (tracer->chain.flight.rests) tracer->filter.mask = 0;
+    if (tracer->trajectory.flight.rests) tracer->filter.mask = 0;
     if (tracer->struck) check_sliding(tracer);
     hit_tracer_sweep(tracer);
     return true;

@@ -12,8 +12,8 @@ typedef struct hit_tracer {
     double start, duration; // of the leg, in seconds from the launch
     double first_t;         // entities before this are passed
     hit_impact end;         // `t` is 1 if it strikes nothing
-    bool struck, is_chain;
-    hit_chain chain;
+    bool struck, is_ballistic;
+    hit_trajectory trajectory;
 } hit_tracer;
 
 // It fails as a launch would. With `at`, entities stand as they did then. It borrows `def`, whose `ignore` is

@@ -1,6 +1,7 @@
 #include "world/query/spawn_check.h"
 
 #include "base/extent.h"
+#include "geometry/instance.h"
 #include "world/query/query.h"
 
 static const double ankle_height = 0.1, narrowest_room = 2; // metres
@@ -43,17 +44,12 @@ static bool cast(const checker *self, hit_vec3 from, hit_vec3 direction, hit_con
 }
 
 static bool is_back_face(const checker *self, const hit_contact *contact) {
-    const hit_shape *shape = &self->level->colliders[contact->collider].shape;
-    for (size_t i = 0; shape->kind == HIT_MESH && i < shape->mesh.triangle_count; i++) {
-        hit_triangle triangle = hit_mesh_triangle(&shape->mesh, i);
-        hit_bounds bounds = hit_bounds_add(hit_bounds_between(triangle.a, triangle.b), triangle.c);
-        if (!hit_bounds_hold(bounds, (hit_bounds){hit_add(contact->point, hit_splat(1e-6)),
-                                                  hit_sub(contact->point, hit_splat(1e-6))}))
-            continue;
-        double facing = hit_dot(hit_unit_or(hit_triangle_normal(&triangle), hit_splat(0)), contact->normal);
-        if (fabs(facing) > 1 - 1e-9) return facing < 0;
-    }
-    return false;
+    const hit_shape *shape = &self->level->colliders[contact->collider].shape, *original = hit_shape_original(shape);
+    if (original->kind != HIT_MESH) return false;
+    hit_triangle triangle =
+        hit_mesh_triangle(&original->mesh, (size_t)hit_contact_triangle(self->scene.level, contact));
+    hit_vec3 front = hit_triangle_normal(&triangle);
+    return hit_dot(shape == original ? front : hit_rotate(shape->instance.pose.rotation, front), contact->normal) < 0;
 }
 
 // The collider that a point is inside, or -1. A mesh has no inside, but from within a wall nearly all that one sees is

@@ -5,6 +5,9 @@
 #include "world/steering/bots.h"
 #include "world/steering/gathering.h"
 
+// What goes ahead at this share of a bot's speed is followed, not passed.
+#define HIT_SAME_PACE 0.9
+
 // Whether a bot is getting anywhere.
 typedef struct hit_progress {
     double gain;     // metres nearer to its goal than it had ever been; negative while a detour leads away

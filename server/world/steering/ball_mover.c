@@ -9,7 +9,7 @@
 // The sine of an angle into a surface that is only rounding.
 #define TANGENT 1e-7
 // The upward part of a normal: on a horizontal floor, and on the steepest slope that the ball may be said to stand on.
-#define LEVEL_NORMAL 0.9999
+#define FLAT_NORMAL 0.9999
 #define SLOPE_NORMAL 0.7
 
 enum { MOST_SLIDES = 4, MOST_OVERLAPPED_BODIES = 8 };
@@ -76,24 +76,24 @@ static void run_scan(scan *self, hit_probe probe) {
     self->search.filter = NULL;
 }
 
-typedef struct survey {
+typedef struct overlap_scan {
     scan scan;
     hit_ball_mover *mover;
     double overlap_top;
     const hit_body *last_body; // that it overlaps
     int bodies;
-} survey;
+} overlap_scan;
 
 static bool is_floor(const hit_ball_mover *mover, const hit_obstacle *obstacle, hit_nearest nearest, double top) {
     double depth = mover->radius - nearest.distance, rise = top - mover->center.y;
-    bool level = fabs(nearest.normal.y) > LEVEL_NORMAL && top - (mover->center.y - nearest.distance) < HIT_SLACK;
-    if (level && depth > -HIT_SLACK && rise < mover->radius / 2 + HIT_SLACK) return true;
+    bool is_floor = fabs(nearest.normal.y) > FLAT_NORMAL && top - (mover->center.y - nearest.distance) < HIT_SLACK;
+    if (is_floor && depth > -HIT_SLACK && rise < mover->radius / 2 + HIT_SLACK) return true;
     // Over a crack between two tiles, neither is straight below.
     return !obstacle->contact.body && depth > HIT_SLACK && rise < HIT_SLACK;
 }
 
 static void note_nearby(scan *self, hit_obstacle *obstacle) {
-    survey *look = (survey *)self;
+    overlap_scan *look = (overlap_scan *)self;
     hit_ball_mover *mover = look->mover;
     double range = self->search.probe.half.x;
     hit_nearest nearest = hit_obstacle_nearest(obstacle, mover->center, range);
@@ -132,7 +132,7 @@ static bool look_round(hit_ball_mover *mover, double range) {
     mover->depth = 0;
     mover->squeezed = mover->radius;
     mover->enclosing_count = 0;
-    survey look = {{.mover = mover, .meet = note_nearby}, mover};
+    overlap_scan look = {{.mover = mover, .meet = note_nearby}, mover};
     run_scan(&look.scan, hit_region_probe(mover->center, hit_splat(mover->radius + range + HIT_SLACK)));
     if (look.overlap_top <= mover->floor) mover->depth = 0;
     return look.bodies <= MOST_OVERLAPPED_BODIES;

@@ -3,7 +3,6 @@
 #include "geometry/tolerance.h"
 #include "world/steering/route.h"
 
-#define SAME_PACE 0.9      // of its speed: what goes ahead as fast is followed, not passed
 #define WIDEST_FLIGHT 1.75 // radians: a bot in flight goes along a wall, but never back at what it flees
 #define GIVING_UP 2        // radii that it goes away from its goal before others take it that there is no opening
 #define ESCAPE_SECONDS 0.1 // in which it means to be out of what it overlaps
@@ -33,7 +32,7 @@ static bool drifts(const hit_agent *agent, const hit_ball_mover *mover, const hi
     if (hit_dot(agent->velocity, want->direction) >= 0.99 * speed) return false;
     double reach = hit_min(speed * speed / hit_max(2 * agent->def.max_force, HIT_SKIN), agent->def.look_ahead);
     hit_obstacle obstacle;
-    return hit_ball_mover_cast(mover, hit_scale(agent->velocity, 1 / speed), reach, SAME_PACE * speed, &obstacle);
+    return hit_ball_mover_cast(mover, hit_scale(agent->velocity, 1 / speed), reach, HIT_SAME_PACE * speed, &obstacle);
 }
 
 // On a detour it looks farther, by as much as it has lost: a way that only leads back into the pocket is not clear.
@@ -47,7 +46,7 @@ static hit_steering_course go_round(hit_agent *agent, const hit_ball_mover *move
     hit_blocked_way way = {want->direction,
                            want->distance,
                            def->look_ahead,
-                           SAME_PACE * want->speed,
+                           HIT_SAME_PACE * want->speed,
                            hit_flees(agent) ? WIDEST_FLIGHT : 2 * M_PI,
                            obstacle};
     // A waypoint that is in sight lies in an opening that is wide enough, however narrow that looks from the side.
@@ -70,7 +69,8 @@ hit_steering_course hit_set_course(hit_agent *agent, const hit_ball_mover *mover
                                    double seconds) {
     double reach = want->speed > 0 ? hit_min(sight_of(agent), want->distance) : 0;
     hit_obstacle obstacle;
-    bool blocked = reach > 0 && hit_ball_mover_cast(mover, want->direction, reach, SAME_PACE * want->speed, &obstacle);
+    bool blocked =
+        reach > 0 && hit_ball_mover_cast(mover, want->direction, reach, HIT_SAME_PACE * want->speed, &obstacle);
     agent->view.blocked = blocked;
     agent->is_jostled |= (blocked && obstacle.contact.body) || (mover->depth > 0 && mover->overlap.body);
     agent->view.from = mover->center;

@@ -125,7 +125,7 @@ void hit_crowd_follow(hit_crowd *crowd, const hit_crowd_member *member) {
         crowd->nodes[n].bounds = hit_bounds_join(crowd->nodes[n].bounds, axis);
 }
 
-static double level_distance(const hit_bounds *bounds, hit_vec3 point) {
+static double horizontal_distance(const hit_bounds *bounds, hit_vec3 point) {
     double x = hit_max(hit_max(bounds->low.x - point.x, point.x - bounds->high.x), 0);
     double z = hit_max(hit_max(bounds->low.z - point.z, point.z - bounds->high.z), 0);
     return sqrt(x * x + z * z);
@@ -141,7 +141,7 @@ static double least_gap(const node *all, const hit_crowd_query *query) {
     if (!((query->skips_loose ? all->firm_layers : all->layers) & query->mask) ||
         !shares_height(self, all->bounds.low.y, all->bounds.high.y))
         return INFINITY;
-    return level_distance(&all->bounds, self->center) - (self->radius + all->radius) -
+    return horizontal_distance(&all->bounds, self->center) - (self->radius + all->radius) -
            hit_max(self->margin, all->margin);
 }
 
@@ -226,7 +226,7 @@ double hit_crowd_settled_area(const hit_crowd *crowd, const hit_crowd_member *se
         size_t n = stack[--depth];
         const node *all = &crowd->nodes[n];
         if (all->settled_area == 0 || !shares_height(self, all->bounds.low.y, all->bounds.high.y) ||
-            level_distance(&all->bounds, point) > radius)
+            horizontal_distance(&all->bounds, point) > radius)
             continue;
         hit_vec3 low = hit_sub(point, all->bounds.low), high = hit_sub(all->bounds.high, point);
         if (hit_length(hit_vec(hit_max(low.x, high.x), 0, hit_max(low.z, high.z))) <= radius) {

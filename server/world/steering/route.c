@@ -6,12 +6,13 @@
 // A cosine. A sharper bend has no way through, only a way back.
 #define SHARPEST_BEND (-0.5)
 
-static double level_distance(hit_vec3 a, hit_vec3 b) { return hit_length(hit_horizontal(hit_sub(a, b))); }
+static double horizontal_distance(hit_vec3 a, hit_vec3 b) { return hit_length(hit_horizontal(hit_sub(a, b))); }
 
 double hit_route_length(const hit_steering_def *def) {
     size_t count = def->waypoint_count;
-    double length = count > 0 && !def->loop && !def->target ? level_distance(def->waypoints[count - 1], def->point) : 0;
-    for (size_t i = 1; i < count; i++) length += level_distance(def->waypoints[i - 1], def->waypoints[i]);
+    double length =
+        count > 0 && !def->loop && !def->target ? horizontal_distance(def->waypoints[count - 1], def->point) : 0;
+    for (size_t i = 1; i < count; i++) length += horizontal_distance(def->waypoints[i - 1], def->waypoints[i]);
     return length;
 }
 
@@ -39,14 +40,15 @@ void hit_route_advance(hit_agent *agent, const hit_agent_input *input) {
     agent->leg_start = agent->goal;
     if (++agent->view.waypoint == (int64_t)def->waypoint_count && def->loop) agent->view.waypoint = 0;
     // What is left to go does not jump, or one who has got through a door would yield to those still behind it.
-    agent->beyond_goal -=
-        hit_is_on_route(agent) ? level_distance(agent->goal, def->waypoints[agent->view.waypoint]) : agent->beyond_goal;
+    agent->beyond_goal -= hit_is_on_route(agent)
+                              ? horizontal_distance(agent->goal, def->waypoints[agent->view.waypoint])
+                              : agent->beyond_goal;
 }
 
 bool hit_route_retreat(hit_agent *agent, const hit_ball_mover *mover, const hit_agent_input *input) {
     if (!agent->view.blocked || agent->intent.priority.hops == 0 || agent->is_settled ||
         hit_dot(hit_sub(hit_sub(mover->center, input->offset), agent->leg_start), agent->last_leg.through) >= 0 ||
-        level_distance(hit_sub(mover->center, input->offset), agent->leg_start) > LANE_RANGE * mover->radius)
+        horizontal_distance(hit_sub(mover->center, input->offset), agent->leg_start) > LANE_RANGE * mover->radius)
         return false;
     agent->view.waypoint = (agent->view.waypoint > 0 ? agent->view.waypoint : (int64_t)agent->def.waypoint_count) - 1;
     agent->leg_start = agent->last_leg.start;

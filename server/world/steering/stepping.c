@@ -31,7 +31,7 @@ static hit_bot *living_bot(const hit_bots *bots, int32_t slot) {
 }
 
 // Drops the orders of removed entities, and takes note of whatever the host has done to the rest.
-static void muster(hit_bots *bots) {
+static void sync_bots(hit_bots *bots) {
     for (int32_t slot = 0; slot < bots->capacity; slot++) {
         const hit_state *state = hit_frame_state(&bots->world->present, slot);
         hit_bot *self = state ? hit_bot_of(bots, &state->kept->body) : NULL;
@@ -148,7 +148,7 @@ static hit_scene scene_of_obstacles(hit_bots *bots) {
     return scene;
 }
 
-static hit_agent_input brief(const hit_bots *bots, const hit_bot *self, hit_vec3 offset) {
+static hit_agent_input input_of(const hit_bots *bots, const hit_bot *self, hit_vec3 offset) {
     const hit_steering_def *def = &self->agent.def;
     hit_agent_input input = {offset, .target = def->point, .crowd = &bots->crowd, .self = &self->member};
     if (!def->target) return input;
@@ -188,7 +188,7 @@ static void move(hit_bots *bots, hit_bot *self, const hit_kept_body *kept, const
     hit_filter scenery = {def->mask, .ignored_ids = {kept->body.id}, is_scenery_obstacle, bots};
     hit_mover walker = {scene, &scenery, def->body, start.position};
     hit_ball_mover mover = {scene, &filter, &bots->others, first_center, def->radius, def->walk ? &walker : NULL};
-    hit_agent_input input = brief(bots, self, offset);
+    hit_agent_input input = input_of(bots, self, offset);
 
     hit_bot_news news = hit_agent_step(&self->agent, &mover, &input, 1 / (bots->world->def.tick_rate * bots->steps));
     if (news != HIT_NO_NEWS) self->news = news;
@@ -215,7 +215,7 @@ static void move_all(hit_bots *bots, const hit_scene *scene) {
 
 size_t hit_bots_step(hit_bots *bots, hit_bot_listener *listener, void *context) {
     if (bots->count == 0) return 0;
-    muster(bots);
+    sync_bots(bots);
     for (int step = 0; step < bots->steps; step++) {
         gather_crowd(bots);
         sort_out_piles(bots);

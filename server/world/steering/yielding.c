@@ -5,7 +5,6 @@
 #include "world/steering/half_planes.h"
 
 #define SAME_WAY 0.5      // the cosine between two who go along together
-#define SAME_PACE 0.9     // of its speed: what goes ahead as fast is followed, not passed
 #define HORIZON 1.0       // seconds ahead that it sidesteps a meeting
 #define SOONEST_PASS 0.15 // seconds in which it means to have stepped aside
 #define PASSING_ROOM 1.1  // times the distance at which two touch
@@ -61,7 +60,7 @@ static bool next_meeting(const hit_agent *agent, const hit_surroundings *around,
         const hit_agent *other = each->member->agent;
         hit_vec3 theirs = other->intent.preferred, closing = hit_sub(mine, theirs);
         if (hit_dot(closing, each->direction) <= 0 || each->member->id == agent->def.target) continue;
-        bool keeps_up = hit_dot(theirs, theirs) >= SAME_PACE * SAME_PACE * hit_dot(mine, mine);
+        bool keeps_up = hit_dot(theirs, theirs) >= HIT_SAME_PACE * HIT_SAME_PACE * hit_dot(mine, mine);
         if (keeps_up && (go_together(mine, theirs) || hit_same_point(agent->goal, other->goal))) continue;
 
         // It may be at its goal before the two could touch.

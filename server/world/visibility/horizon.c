@@ -305,7 +305,7 @@ static void set_bounds(hit_horizon *horizon, hit_quad low, hit_quad high) {
                                  hit_min(hit_max(high[2], high[3]) + rounding, radius)};
 }
 
-static void survey(hit_horizon *horizon) {
+static void update_sector_bounds(hit_horizon *horizon) {
     hit_quad low = q_splat(0), high = low;
     float *sector = horizon->farthest;
     *sector = INFINITY;
@@ -335,7 +335,7 @@ void hit_horizon_settle(hit_horizon *horizon) {
         if (reserve(horizon, &horizon->spare, 2 * (horizon->settled.count + horizon->added.count))) {
             merge(horizon->settled.items, horizon->added.items, &horizon->spare);
             swap(&horizon->settled, &horizon->spare);
-            survey(horizon);
+            update_sector_bounds(horizon);
         }
     }
     horizon->added.count = 0;
@@ -366,7 +366,7 @@ bool hit_horizon_start(hit_horizon *horizon, double radius, hit_point2 facing, d
         rim[quarter] = (hit_wall){.nearness = 0.7 / radius, .kind = HIT_RIM};
         horizon->settled.items[horizon->settled.count++] = (hit_horizon_span){quarter + 1, &rim[quarter]};
     }
-    survey(horizon);
+    update_sector_bounds(horizon);
     if (fov < 2 * M_PI) blind_outside(horizon, facing, fov);
     return !scratch->failed;
 }

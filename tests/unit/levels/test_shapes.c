@@ -90,7 +90,7 @@ static size_t build_sound_hull(const hit_vec3 *points, size_t count) {
     hit_builder *builder = test_calloc(1, sizeof *builder);
     builder->error = &error;
     hit_shape shape = {HIT_MESH, .mesh = {.vertices = points, .vertex_count = count}};
-    if (!hit_build_hull(builder, "", &shape) || !hit_shape_is_sound(&shape, &error)) fail_msg("%s", error.text);
+    if (!hit_build_hull(builder, "", &shape) || !hit_shape_is_valid(&shape, &error)) fail_msg("%s", error.text);
     assert_int_equal(shape.kind, HIT_HULL);
     size_t warnings = builder->notes[HIT_WARNING].count;
     hit_arena_free(&builder->arena);

@@ -14,8 +14,8 @@ static void recordings_never_take_the_last_of_a_disk(void **state) {
     struct statvfs disk;
     assert_int_equal(fstatvfs(folder.descriptor, &disk), 0);
     uint64_t left = disk.f_bavail * disk.f_frsize;
-    assert_true(hit_record_folder_spares_disk(&folder, left / 4));
-    assert_false(hit_record_folder_spares_disk(&folder, left - (1 << 20)));
+    assert_true(hit_record_folder_leaves_reserve(&folder, left / 4));
+    assert_false(hit_record_folder_leaves_reserve(&folder, left - (1 << 20)));
     close(folder.descriptor);
 }
 
