@@ -177,6 +177,14 @@ def test_a_quota_deletes_the_oldest_whole_and_never_one_that_is_being_written(tm
     assert size() <= 200 << 10 and replay(file_of(tmp_path, "live"))[0].startswith("cut short: ")
 
 
+def test_a_world_whose_level_file_drew_warnings_replays_the_same(tmp_path):
+    (tmp_path / "floor.obj").write_text("v -9 0 -9\nv 9 0 -9\nv 0 0 9\nf 1 3 2\n")
+    with Server("--record", tmp_path / "recordings", "--levels", tmp_path) as server:
+        assert server.connect("host").call("world.create", world="floor", level="floor")["warnings"]
+        assert server.connect("spectator").call("world.join", world="floor")["warnings"]
+    assert replay(file_of(tmp_path / "recordings", "floor"))[0].startswith("same: ")
+
+
 def test_a_full_disk_stops_only_the_recording(tmp_path):
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))

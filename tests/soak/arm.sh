@@ -30,4 +30,4 @@ PKG_CONFIG_PATH=$libraries/pkgconfig cmake -S . -B "$tree/build" -G Ninja --log-
     -DCMAKE_LIBRARY_PATH="$libraries;/usr/lib/$(gcc -print-multiarch)" \
     -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-aarch64;-L;/usr/aarch64-linux-gnu" >/dev/null
 cmake --build "$tree/build" --target tests/unit/world/all
-ctest --test-dir "$tree/build" --output-on-failure --no-tests=error -R '^engine_' -j "$(nproc)"
+ctest --test-dir "$tree/build" --output-on-failure --no-tests=error -R '^world_' -j "$(nproc)"

@@ -112,17 +112,17 @@ static const hit_field join_table[] = {
     {0},
 };
 
-// The first goes on from a player's former world, so a recording leaves it out.
+// A recording leaves out the first two. The one goes on from a player's former world, and the other is the importer's.
 static const hit_field joined_table[] = {
     {HIT_FIELD(join_result, snapshot_seq, integer), HIT_GIVEN(join_result, is_compact),
      .doc = "With `compact`: a snapshot whose `seq` is not above this is from before the join."},
+    {HIT_FIELD(join_result, warnings, list), .item = &hit_warning_item, .optional = true,
+     .doc = "For hosts and spectators: what looks wrong in the level, if anything."},
     {HIT_FIELD(join_result, world, text), .doc = "Its name."},
     {HIT_FIELD(join_result, tick, integer), .doc = "The latest."},
     {HIT_FIELD(join_result, tick_rate, amount), .doc = "Ticks a second."},
     {HIT_FIELD(join_result, rules, record), .table = &hit_rules_table, .doc = "With their defaults filled in."},
     {HIT_FIELD(join_result, entity, id), .optional = true, .doc = "A player's own."},
-    {HIT_FIELD(join_result, warnings, list), .item = &hit_warning_item, .optional = true,
-     .doc = "For hosts and spectators: what looks wrong in the level, if anything."},
     {HIT_FIELD(join_result, serial, integer), HIT_GIVEN(join_result, has_serial), .doc = "For hosts: the latest."},
     {0},
 };
@@ -262,7 +262,7 @@ const hit_method hit_world_methods[] = {
      HIT_TABLE(joined_table, join_result),
      "Attaches the connection. A player or spectator leaves the world that it was in. A player gets an entity, or "
      "resumes its own.",
-     HIT_TABLE(joined_table + 1, join_result)},
+     HIT_TABLE(joined_table + 2, join_result)},
     {"world.leave", HIT_FOR_ALL, HIT_IN_WORLD | HIT_REROUTES, leave, NULL, NULL,
      "Detaches the connection. A player's entity lingers, as after a lost connection."},
     {"snapshot.ack", HIT_FOR_ALL, HIT_UNRECORDED, acknowledge, HIT_TABLE(ack_table, ack_fields), NULL,
