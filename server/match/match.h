@@ -130,7 +130,7 @@ struct hit_match {
     struct hit_shot_log *shot_log; // NULL until the first shot
     int64_t last_shot;
     hit_pointers members, players;
-    hit_pointers departed; // players who have left, oldest first, with a death or an update to come back to
+    hit_buffer departed;   // players who have left, oldest first, with a death or an update to come back to
     hit_member *event_tap; // or NULL: it is no member, but hears all that is announced
     hit_buffer bans;
     hit_buffer actors;    // hit_actor, by entity slot

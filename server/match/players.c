@@ -1,5 +1,6 @@
 #include "match/players.h"
 
+#include "base/array.h"
 #include "base/random.h"
 #include "match/movement/movement.h"
 #include "match/weapons/damage.h"
@@ -7,6 +8,19 @@
 #include <stdlib.h>
 
 enum { SPAWNS_TRIED = 8, MOST_DEPARTED = 4096 };
+
+// What a player who has left comes back to.
+typedef struct departure {
+    char *sub;
+    uint64_t origin;
+    int64_t respawns_at;
+    hit_loadout loadout;
+    hit_reserves reserves;
+    hit_speeds speeds;
+    double gravity, extra_round_trip;
+    int32_t follow;
+    bool is_updated;
+} departure;
 
 static double room_at(const hit_match *match, hit_vec3 spawn) {
     double nearest = INFINITY;
@@ -56,24 +70,40 @@ static void free_player(hit_player *player) {
     free(player);
 }
 
-static hit_player *find_in(const hit_pointers *players, const hit_peer *peer, const char *sub) {
-    for (size_t i = 0; i < players->count; i++) {
-        hit_player *player = players->items[i];
-        if (sub ? player->sub && strcmp(player->sub, sub) == 0 : player->origin == peer->serial) return player;
+static bool is_same_player(const char *own_sub, uint64_t origin, const hit_peer *peer, const char *sub) {
+    return sub ? own_sub && strcmp(own_sub, sub) == 0 : origin == peer->serial;
+}
+
+hit_player *hit_player_find(const hit_match *match, const hit_peer *peer, const char *sub) {
+    for (size_t i = 0; i < match->players.count; i++) {
+        hit_player *player = match->players.items[i];
+        if (is_same_player(player->sub, player->origin, peer, sub)) return player;
     }
     return NULL;
 }
 
-hit_player *hit_player_find(const hit_match *match, const hit_peer *peer, const char *sub) {
-    return find_in(&match->players, peer, sub);
+static departure *find_departure(const hit_match *match, const hit_peer *peer, const char *sub) {
+    departure *all = HIT_ITEMS(departure, match->departed);
+    for (size_t i = 0; i < HIT_COUNT(departure, match->departed); i++)
+        if (is_same_player(all[i].sub, all[i].origin, peer, sub)) return &all[i];
+    return NULL;
 }
 
-static void forget(hit_match *match, hit_player *departed) {
-    hit_pointers_remove(&match->departed, departed);
-    free_player(departed);
+// Forgets `unwanted`, which may be NULL, and those who would come back as a newcomer does.
+static void forget_departures(hit_match *match, const departure *unwanted) {
+    departure *all = HIT_ITEMS(departure, match->departed);
+    size_t kept = 0;
+    for (size_t i = 0; i < HIT_COUNT(departure, match->departed); i++) {
+        if (&all[i] != unwanted && (all[i].respawns_at > match->tick || all[i].is_updated)) {
+            all[kept++] = all[i];
+        } else {
+            free(all[i].sub);
+        }
+    }
+    match->departed.size = kept * sizeof *all;
 }
 
-static void equip(hit_match *match, hit_player *player, const hit_player *former) {
+static void equip(hit_match *match, hit_player *player, const departure *former) {
     const hit_player_rules *rules = &match->rules->player;
     hit_player_motion *motion = &player->motion;
     motion->pose.rotation = HIT_NO_ROTATION;
@@ -92,7 +122,7 @@ static void equip(hit_match *match, hit_player *player, const hit_player *former
     motion->restart_at = match->clock.now;
 }
 
-static bool embody(hit_match *match, hit_player *player, const hit_player_def *def, const hit_player *former,
+static bool embody(hit_match *match, hit_player *player, const hit_player_def *def, const departure *former,
                    hit_error *error) {
     const hit_player_rules *rules = &match->rules->player;
     uint64_t random = match->random;
@@ -127,17 +157,17 @@ hit_player *hit_player_create(hit_match *match, const hit_peer *peer, const hit_
         return NULL;
     }
     // A tick in which it leaves must allocate nothing.
-    bool has_room =
-        hit_pointers_reserve(&match->players, 1) && hit_pointers_reserve(&match->departed, match->players.count + 1);
-    hit_player *player = has_room ? calloc(1, sizeof *player) : NULL,
-               *former = find_in(&match->departed, peer, def->sub);
+    bool has_room = hit_pointers_reserve(&match->players, 1) &&
+                    hit_buffer_reserve(&match->departed, (match->players.count + 1) * sizeof(departure));
+    hit_player *player = has_room ? calloc(1, sizeof *player) : NULL;
+    const departure *former = find_departure(match, peer, def->sub);
     bool allocated = player && (!def->sub || (player->sub = strdup(def->sub)));
     if (!allocated) hit_fail_no_memory(error);
     if (!allocated || !embody(match, player, def, former, error)) {
         free_player(player);
         return NULL;
     }
-    if (former) forget(match, former);
+    if (former) forget_departures(match, former);
     player->origin = peer->serial;
     player->granted_team = def->team;
     hit_pointers_add(&match->players, player);
@@ -171,12 +201,13 @@ void hit_player_remove(hit_match *match, hit_player *player) {
 static void depart(hit_match *match, hit_player *player) {
     if (hit_actor_in(match, player->slot)->health > 0) player->respawns_at = 0;
     take_out(match, player);
-    if (player->respawns_at <= match->tick && !player->is_updated) {
-        free_player(player);
-        return;
-    }
-    if (match->departed.count == MOST_DEPARTED) forget(match, match->departed.items[0]);
-    hit_pointers_add(&match->departed, player);
+    departure left = {player->sub,    player->origin,  player->respawns_at,      player->loadout, player->reserves,
+                      player->speeds, player->gravity, player->extra_round_trip, player->follow,  player->is_updated};
+    free(player);
+    hit_buffer_append(&match->departed, &left, sizeof left);
+    forget_departures(match, NULL);
+    if (HIT_COUNT(departure, match->departed) > MOST_DEPARTED)
+        forget_departures(match, HIT_ITEMS(departure, match->departed));
 }
 
 void hit_player_brief(const hit_match *match, const hit_player *player) {
@@ -232,6 +263,7 @@ void hit_players_step(hit_match *match) {
 void hit_players_free(hit_match *match) {
     for (size_t i = 0; i < match->players.count; i++) free_player(match->players.items[i]);
     hit_pointers_free(&match->players);
-    for (size_t i = 0; i < match->departed.count; i++) free_player(match->departed.items[i]);
-    hit_pointers_free(&match->departed);
+    for (size_t i = 0; i < HIT_COUNT(departure, match->departed); i++)
+        free(HIT_ITEMS(departure, match->departed)[i].sub);
+    hit_buffer_free(&match->departed);
 }
