@@ -8,9 +8,9 @@ set -euo pipefail
 # The baseline is the same hitd, linked with a shot log that keeps nothing in place of the real one.
 baseline=build/release/replay-baseline
 mkdir -p "$baseline"
-for name in shot_log_{add,blow,ending,step,find,free} flight_point; do
-    echo "void *hit_$name(void) { return 0; }"
-done | cc -O2 -c -x c -o "$baseline/no_shot_log.o" -
+gcc-nm --extern-only --defined-only build/release/server/match/CMakeFiles/hit_match.dir/forensics/shot_log.c.o |
+    awk '$2 == "T" { print "void *" $3 "(void) { return 0; }" }' |
+    cc -O2 -c -x c -o "$baseline/no_shot_log.o" -
 link=$(ninja -C build/release -t commands hitd | tail -n 1)
 (cd build/release && bash -c "${link/-o bin\/hitd/-o replay-baseline/hitd replay-baseline/no_shot_log.o}")
 
